@@ -1,0 +1,1 @@
+"""The ADK agents, one folder each, with their prompts beside them."""

@@ -1,0 +1,66 @@
+"""Runs an agent once, and the small pieces that agents made of code share."""
+
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterator
+from contextlib import aclosing, contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import TypeVar
+
+from google.adk.agents import BaseAgent, InvocationContext
+from google.adk.events import Event, EventActions
+from google.adk.runners import Runner
+from google.adk.sessions import InMemorySessionService
+from google.genai import types
+
+from astra.agents.services import Services
+
+T = TypeVar("T")
+
+
+def text_content(text: str, role: str = "model") -> types.Content:
+    return types.Content(role=role, parts=[types.Part(text=text)])
+
+
+@contextmanager
+def bound(variable: ContextVar[T], value: T) -> Iterator[T]:
+    """Agents are built from the model alone, and find the turn or errand at hand in a context variable."""
+    token = variable.set(value)
+    try:
+        yield value
+    finally:
+        variable.reset(token)
+
+
+async def run_agent(agent: BaseAgent, services: Services, opening: str) -> None:
+    """Run the agent in a throwaway session: the store holds all that lasts."""
+    sessions = InMemorySessionService()
+    session = await sessions.create_session(app_name="astra", user_id="astra")
+    runner = Runner(app_name="astra", agent=agent, session_service=sessions)
+    events = runner.run_async(user_id="astra", session_id=session.id, new_message=text_content(opening, "user"))
+    async with aclosing(events):
+        async for event in events:
+            services.observe(event)
+
+
+@dataclass(frozen=True)
+class Report:
+    """What an agent made of code did, for whoever watches."""
+
+    text: str
+    ends_loop: bool = False
+
+
+class CodeAgent(BaseAgent):
+    """An agent that is one function. It may return None when there is nothing to tell."""
+
+    work: Callable[[], Awaitable[Report | None]]
+
+    async def _run_async_impl(self, ctx: InvocationContext) -> AsyncGenerator[Event, None]:
+        if report := await self.work():
+            yield Event(
+                invocation_id=ctx.invocation_id,
+                author=self.name,
+                branch=ctx.branch,
+                content=text_content(report.text),
+                actions=EventActions(escalate=report.ends_loop or None),
+            )

@@ -1,0 +1,86 @@
+"""What a venue holds, the moves that alter it, and how an attempt at a move can end."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import BaseModel
+
+Action = Literal["book", "change", "cancel"]
+Status = Literal["confirmed", "requested", "unavailable", "needs_person", "failed", "unknown"]
+
+
+class Contact(BaseModel, frozen=True):
+    """Whom a booking is under. It goes to the venue and never into a group."""
+
+    name: str | None = None
+    email: str | None = None
+    phone: str | None = None
+
+
+class Details(BaseModel, frozen=True):
+    """Exactly what is asked of a venue."""
+
+    venue: str
+    url: str | None
+    start: datetime
+    """Wall time at the venue, with no zone."""
+    party: int
+
+
+class Move(BaseModel, frozen=True):
+    action: Action
+    details: Details
+    """What the venue should hold afterwards; for a cancellation, what it should let go."""
+    booking: str | None = None
+    """The booking that is changed or cancelled, or that a new one replaces in a swap."""
+
+
+class Evidence(BaseModel):
+    """The venue's own words."""
+
+    url: str
+    text: str
+    screenshot: str | None = None
+    """A JPEG in base64."""
+
+
+class Outcome(BaseModel):
+    """How an attempt ended. After `unavailable`, `needs_person` or `failed` the venue's record is as it was."""
+
+    status: Status
+    reason: str = ""
+    """One plain sentence. It may be shown to the group, so it holds no contact detail, code or manage link."""
+    reference: str | None = None
+    manage_url: str | None = None
+    alternatives: list[datetime] = []
+    """Starts that the venue offered in place of the one asked for."""
+    evidence: Evidence | None = None
+
+
+class Pending(BaseModel):
+    """A move that the venue has only been asked for, or that may or may not have reached it."""
+
+    state: Literal["requested", "unknown"]
+    move: Move
+    deadline: datetime | None
+    """When the booker is asked to settle it; None once they have been."""
+
+
+class Booking(BaseModel):
+    id: str
+    details: Details
+    booker: str
+    under: str
+    held: Literal["no", "confirmed", "reported"] = "no"
+    """`confirmed` is the venue's word and comes with evidence; `reported` is a member's."""
+    pending: Pending | None = None
+    reported_by: str | None = None
+    reference: str | None = None
+    manage_url: str | None = None
+    evidence: str | None = None
+    """The id of the stored evidence."""
+
+    @property
+    def live(self) -> bool:
+        """Whether the venue holds it, or may."""
+        return self.held != "no" or self.pending is not None

@@ -1,0 +1,25 @@
+"""The time, passed in so that replays and tests can set it."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Protocol
+
+
+class Clock(Protocol):
+    def now(self) -> datetime:
+        """The current moment, with a zone."""
+
+
+class SystemClock:
+    def now(self) -> datetime:
+        return datetime.now(UTC)
+
+
+@dataclass
+class ManualClock:
+    """Stands still at `moment` until it is set again."""
+
+    moment: datetime
+
+    def now(self) -> datetime:
+        return self.moment

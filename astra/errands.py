@@ -1,0 +1,58 @@
+"""An errand carries out one approved move. These are its record and what a route to the venue is given."""
+
+from typing import Literal, Protocol
+
+from pydantic import BaseModel
+
+from astra.bookings import Action, Contact, Details, Move
+
+
+class Question(BaseModel, frozen=True):
+    """Something that a venue wants and only a person has."""
+
+    about: Literal["code", "name", "email", "phone", "other"]
+    text: str
+
+
+class Errand(BaseModel):
+    id: str
+    move: Move
+    booker: str
+    state: Literal["queued", "running", "committing"] = "queued"
+    """From `committing` on, the venue may have been reached: the errand is never dropped or started again."""
+    leg: int = 0
+    """Counts the starts, so that a leg which has been replaced can tell."""
+    question: Question | None = None
+    answer: str | None = None
+
+
+class Job(BaseModel, frozen=True):
+    """All that a route needs to carry out a move."""
+
+    action: Action
+    details: Details
+    contact: Contact
+    held: Details | None = None
+    """What the venue holds now, for a change or a cancellation."""
+    reference: str | None = None
+    manage_url: str | None = None
+    notes: str | None = None
+    trusted_hosts: tuple[str, ...] = ()
+    """Private hosts that may be opened beside those in the settings: the one that the operator typed."""
+
+
+class HaltedError(Exception):
+    """The errand is no longer wanted. Only raised while the venue's record is untouched."""
+
+
+class Supervisor(Protocol):
+    """Whoever wants the job done: a chat, or the operator at the command line."""
+
+    async def before_step(self, step: str) -> None:
+        """Called before each step with a short account of it. Raises HaltedError, but never after `before_commit`."""
+
+    async def before_commit(self) -> None:
+        """Called just before any step that may alter the venue's record. Records the intent or raises HaltedError."""
+
+    async def ask(self, question: Question) -> str | None:
+        """Put a question to the booker and wait. None means that no answer is coming."""

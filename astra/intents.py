@@ -1,0 +1,135 @@
+"""What someone meant. The model's tools, the local reader and taps all produce these, and one reducer applies them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from astra.plans import Answer, Fields
+
+
+@dataclass(frozen=True)
+class Propose:
+    """Start a plan. The speaker counts as going. It gets its card when someone else takes it up."""
+
+    fields: Fields
+    invites: bool = False
+    """It clearly invites the group, so with a place and a time it gets its card at once."""
+    requested: bool = False
+    """Astra is asked directly to book it."""
+    needs_booking: bool = True
+
+
+@dataclass(frozen=True)
+class Change:
+    """Set the given fields. A new venue drops the old one's link; a link alone names the venue if none is named."""
+
+    plan: str
+    fields: Fields
+    settled: bool = True
+    """False for a mere suggestion, which the plan keeps aside until `Accept` or `Reject`."""
+    reopen: tuple[Literal["venue", "day", "at", "party"], ...] = ()
+    """Fields that are no longer settled."""
+
+
+@dataclass(frozen=True)
+class Accept:
+    """Say yes to the plan's waiting suggestion."""
+
+    plan: str
+
+
+@dataclass(frozen=True)
+class Reject:
+    """Say no to the plan's waiting suggestion, or withdraw it."""
+
+    plan: str
+
+
+@dataclass(frozen=True)
+class Respond:
+    """Say who is coming."""
+
+    plan: str
+    answer: Answer
+    person: str | None = None
+    """The name of whoever is spoken for, member or not; None for the speaker."""
+    guests: int | None = None
+    """How many they bring in all; None leaves the number as it is."""
+
+
+@dataclass(frozen=True)
+class CallOff:
+    plan: str
+
+
+@dataclass(frozen=True)
+class AskToBook:
+    """Ask Astra to book the plan, or to try again. It brings up the button; it is not an approval."""
+
+    plan: str
+
+
+@dataclass(frozen=True)
+class ReportBooked:
+    """The speaker has booked the plan themselves."""
+
+    plan: str
+    reference: str | None = None
+
+
+@dataclass(frozen=True)
+class Stop:
+    """Halt every errand and countdown."""
+
+
+@dataclass(frozen=True)
+class SetMode:
+    mode: Literal["ask", "auto"]
+
+
+@dataclass(frozen=True)
+class Summarise:
+    """Ask Astra what the plans are."""
+
+
+@dataclass(frozen=True)
+class Say:
+    """Astra speaks: an answer to a question that was put to it, or a question of its own about a plan."""
+
+    text: str
+    about_plan: str | None = None
+
+
+@dataclass(frozen=True)
+class Decide:
+    """A tap on one of an offer's buttons. No reader of text produces this."""
+
+    plan: str
+    offer: int
+    verdict: Literal["approve", "decline", "done"]
+
+
+@dataclass(frozen=True)
+class Settle:
+    """A tap that says whether a requested or unknown move went through."""
+
+    plan: str
+    booking: str
+    went_through: bool
+
+
+Intent = (
+    Propose
+    | Change
+    | Accept
+    | Reject
+    | Respond
+    | CallOff
+    | AskToBook
+    | ReportBooked
+    | Stop
+    | SetMode
+    | Summarise
+    | Say
+    | Decide
+    | Settle
+)

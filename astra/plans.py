@@ -1,0 +1,119 @@
+"""A plan is what the group wants."""
+
+from datetime import date, datetime, time
+from typing import Literal
+
+from pydantic import BaseModel
+
+from astra.bookings import Booking, Details, Move
+from astra.errands import Errand
+
+Answer = Literal["in", "maybe", "out"]
+PlanStatus = Literal["open", "agreed", "cancelled"]
+
+
+class Fields(BaseModel, frozen=True):
+    """Parts of a plan, as one message gives them. None means not mentioned."""
+
+    activity: str | None = None
+    venue: str | None = None
+    url: str | None = None
+    day: date | None = None
+    at: time | None = None
+    party: int | None = None
+    """A head count that someone stated, such as "table for six"."""
+
+
+class Suggestion(BaseModel):
+    """A change that waits for somebody else's yes."""
+
+    fields: Fields
+    by: str
+    source: str
+
+
+class Reply(BaseModel):
+    answer: Answer
+    guests: int = 0
+    own: bool = True
+    """False when somebody else spoke for them."""
+    source: str
+
+
+class Offer(BaseModel):
+    """A move that waits for a tap. Its id is on the button, which works once."""
+
+    id: int
+    move: Move
+    goes_ahead_at: datetime | None = None
+    """In auto mode, the end of the time for objections."""
+
+
+class Block(BaseModel):
+    """A move that is not tried or offered again until the plan changes or someone asks."""
+
+    move: Move
+    cause: Literal["declined", "stopped", "refused", "handed_over"]
+    reason: str = ""
+
+
+class Plan(BaseModel):
+    id: str
+    proposer: str
+    touched: datetime
+    """When the talk last concerned it."""
+    activity: str | None = None
+    venue: str | None = None
+    url: str | None = None
+    day: date | None = None
+    at: time | None = None
+    stated_party: int | None = None
+    replies: dict[str, Reply] = {}
+    """By member id."""
+    sources: dict[str, list[str]] = {}
+    """For each field, the ids of the messages behind it."""
+    suggestion: Suggestion | None = None
+    needs_booking: bool = True
+    requested: bool = False
+    """Someone asked Astra for it directly."""
+    cancelled: bool = False
+    carded: bool = False
+    guessed: set[str] = set()
+    """The fields and members that the local tier has altered since the last approval."""
+
+    bookings: list[Booking] = []
+    errand: Errand | None = None
+    offer: Offer | None = None
+    block: Block | None = None
+
+    @property
+    def start(self) -> datetime | None:
+        return datetime.combine(self.day, self.at) if self.day and self.at else None
+
+    def who(self, answer: Answer) -> list[str]:
+        return [member for member, reply in self.replies.items() if reply.answer == answer]
+
+    @property
+    def heads(self) -> int:
+        return sum(1 + reply.guests for reply in self.replies.values() if reply.answer == "in")
+
+    @property
+    def party(self) -> int:
+        return self.heads if self.stated_party is None else self.stated_party
+
+    @property
+    def details(self) -> Details | None:
+        """What the group wants of the venue, once that is agreed."""
+        if self.cancelled or not self.venue or not self.start or self.party < (1 if self.requested else 2):
+            return None
+        return Details(venue=self.venue, url=self.url, start=self.start, party=self.party)
+
+    @property
+    def status(self) -> PlanStatus:
+        if self.cancelled:
+            return "cancelled"
+        return "agreed" if self.details else "open"
+
+    @property
+    def live_bookings(self) -> list[Booking]:
+        return [booking for booking in self.bookings if booking.live]

@@ -1,0 +1,78 @@
+"""Typed settings, read once from the environment or `.env`."""
+
+from pathlib import Path
+from typing import Annotated
+from zoneinfo import ZoneInfo
+
+from platformdirs import user_data_path
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+from tzlocal import get_localzone
+
+from astra.bookings import Contact
+from astra.errors import BadInputError
+
+DEFAULT_MODEL = "gemini-3.5-flash"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="ASTRA_",
+        env_file=".env",
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+        validate_by_name=True,
+    )
+
+    home: Path = Field(default_factory=lambda: user_data_path("astra"))
+    store: str | None = None
+    tz: ZoneInfo = Field(default_factory=get_localzone)
+    quiet_seconds: float = Field(default=20, ge=0)
+
+    model: str | None = None
+    model_timeout: float = Field(default=60, gt=0)
+    google_api_key: SecretStr | None = Field(default=None, validation_alias="GOOGLE_API_KEY")
+    gemini_base_url: str | None = Field(default=None, validation_alias="GOOGLE_GEMINI_BASE_URL")
+
+    contact_name: str | None = None
+    contact_email: str | None = None
+    contact_phone: str | None = None
+
+    browser: Path | None = None
+    allow_hosts: Annotated[list[str], NoDecode] = []
+
+    @field_validator("allow_hosts", mode="before")
+    @classmethod
+    def _split_at_commas(cls, value: object) -> object:
+        return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
+
+    @field_validator("home", "browser")
+    @classmethod
+    def _expand_tilde(cls, path: Path | None) -> Path | None:
+        return path and path.expanduser()
+
+    @property
+    def model_name(self) -> str | None:
+        """The model that judges, or None when the local tier does."""
+        if self.model == "local":
+            return None
+        return self.model or (DEFAULT_MODEL if self.google_api_key else None)
+
+    @property
+    def contact(self) -> Contact:
+        return Contact(name=self.contact_name, email=self.contact_email, phone=self.contact_phone)
+
+
+def load_settings() -> Settings:
+    try:
+        settings = Settings()
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = str(fault["loc"][0]).upper()
+        raise BadInputError(f"ASTRA_{name} cannot be used ({fault['msg']}): correct it or unset it.") from None
+    except UnicodeDecodeError:
+        raise BadInputError(".env is not UTF-8 text: save it again as UTF-8.") from None
+    if settings.model_name and not settings.google_api_key:
+        raise BadInputError(f"ASTRA_MODEL={settings.model} needs a key: set GOOGLE_API_KEY, or set ASTRA_MODEL=local.")
+    return settings

@@ -1,0 +1,19 @@
+"""Where the truth is kept."""
+
+from contextlib import AbstractAsyncContextManager
+from pathlib import Path
+
+from astra.errors import BadInputError
+from astra.store.base import ConflictError, Due, Record, Store
+from astra.store.sqlite import open_sqlite
+
+__all__ = ["ConflictError", "Due", "Record", "Store", "open_store"]
+
+
+def open_store(url: str) -> AbstractAsyncContextManager[Store]:
+    """Open `sqlite:///FILE`, or `sqlite://` for a store in memory."""
+    if url == "sqlite://":
+        return open_sqlite(None)
+    if url.startswith("sqlite:///"):
+        return open_sqlite(Path(url.removeprefix("sqlite:///")).expanduser())
+    raise BadInputError("ASTRA_STORE is not a store that Astra can open: write it as sqlite:///FILE, or unset it.")

@@ -1,0 +1,49 @@
+"""The store's interface. It is small enough for both SQL and a document database: no joins and no search."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Protocol
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Record:
+    kind: str
+    key: str
+    body: str
+    """JSON."""
+    due: datetime | None = None
+
+
+@dataclass(frozen=True)
+class Due:
+    chat: str
+    kind: str
+    key: str
+    at: datetime
+
+
+class ConflictError(Exception):
+    """The chat has had another commit since it was read."""
+
+
+class Store(Protocol):
+    async def revision(self, chat: str) -> int:
+        """How many commits the chat has had. Read it before the records that a commit will rest on."""
+
+    async def get(self, chat: str, kind: str, key: str) -> Record | None: ...
+
+    async def range(
+        self, chat: str, kind: str, *, after: str | None = None, limit: int | None = None, reverse: bool = False
+    ) -> list[Record]:
+        """A chat's records of one kind in the order of their keys, from the first one past `after` in that order."""
+
+    async def due(self, until: datetime, *, limit: int | None = None) -> list[Due]:
+        """The records of all chats that are due at or before `until`, earliest first."""
+
+    async def commit(
+        self, chat: str, revision: int, put: Sequence[Record] = (), delete: Sequence[tuple[str, str]] = ()
+    ) -> None:
+        """Write and delete (by kind and key) all or nothing. Raises ConflictError unless `revision` is current."""

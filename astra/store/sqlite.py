@@ -1,0 +1,131 @@
+"""The store on SQLite."""
+
+import asyncio
+import sqlite3
+from collections.abc import AsyncIterator, Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, TypeVar
+
+from astra.errors import BadInputError
+from astra.store.base import FORMAT_VERSION, ConflictError, Due, Record, Store
+
+T = TypeVar("T")
+
+SCHEMA = f"""
+BEGIN IMMEDIATE;
+CREATE TABLE IF NOT EXISTS chats (chat TEXT PRIMARY KEY, revision INTEGER NOT NULL);
+CREATE TABLE IF NOT EXISTS records (
+    chat TEXT NOT NULL, kind TEXT NOT NULL, key TEXT NOT NULL, body TEXT NOT NULL, due TEXT,
+    PRIMARY KEY (chat, kind, key)
+);
+CREATE INDEX IF NOT EXISTS records_due ON records (due) WHERE due IS NOT NULL;
+PRAGMA user_version = {FORMAT_VERSION};
+COMMIT;
+"""
+
+
+def _stamp(moment: datetime) -> str:
+    """Text that sorts as time does."""
+    return moment.astimezone(UTC).isoformat(timespec="microseconds")
+
+
+def _record(kind: str, key: str, body: str, due: str | None) -> Record:
+    return Record(kind, key, body, datetime.fromisoformat(due) if due else None)
+
+
+class SqliteStore:
+    """Each call is one piece of work on one thread, so a cancelled task cannot leave a transaction half done."""
+
+    def __init__(self, connection: sqlite3.Connection, thread: ThreadPoolExecutor) -> None:
+        self._connection = connection
+        self._thread = thread
+
+    async def _run(self, work: Callable[[], T]) -> T:
+        return await asyncio.get_running_loop().run_in_executor(self._thread, work)
+
+    async def _rows(self, sql: str, *values: object) -> list[Any]:
+        return await self._run(lambda: self._connection.execute(sql, values).fetchall())
+
+    def _revision(self, chat: str) -> int:
+        row = self._connection.execute("SELECT revision FROM chats WHERE chat = ?", (chat,)).fetchone()
+        return int(row[0]) if row else 0
+
+    async def revision(self, chat: str) -> int:
+        return await self._run(lambda: self._revision(chat))
+
+    async def get(self, chat: str, kind: str, key: str) -> Record | None:
+        sql = "SELECT kind, key, body, due FROM records WHERE chat = ? AND kind = ? AND key = ?"
+        rows = await self._rows(sql, chat, kind, key)
+        return _record(*rows[0]) if rows else None
+
+    async def range(
+        self, chat: str, kind: str, *, after: str | None = None, limit: int | None = None, reverse: bool = False
+    ) -> list[Record]:
+        past, bounds = ("", ()) if after is None else (f"AND key {'<' if reverse else '>'} ?", (after,))
+        sql = (
+            f"SELECT kind, key, body, due FROM records WHERE chat = ? AND kind = ? {past}"
+            f" ORDER BY key {'DESC' if reverse else 'ASC'} LIMIT ?"
+        )
+        return [_record(*row) for row in await self._rows(sql, chat, kind, *bounds, -1 if limit is None else limit)]
+
+    async def due(self, until: datetime, *, limit: int | None = None) -> list[Due]:
+        sql = "SELECT chat, kind, key, due FROM records WHERE due <= ? ORDER BY due LIMIT ?"
+        rows = await self._rows(sql, _stamp(until), -1 if limit is None else limit)
+        return [Due(chat, kind, key, datetime.fromisoformat(due)) for chat, kind, key, due in rows]
+
+    async def commit(
+        self, chat: str, revision: int, put: Sequence[Record] = (), delete: Sequence[tuple[str, str]] = ()
+    ) -> None:
+        def transaction() -> None:
+            with self._connection as db:
+                db.execute("BEGIN IMMEDIATE")
+                if self._revision(chat) != revision:
+                    raise ConflictError(chat)
+                db.execute("REPLACE INTO chats VALUES (?, ?)", (chat, revision + 1))
+                db.executemany(
+                    "DELETE FROM records WHERE chat = ? AND kind = ? AND key = ?",
+                    [(chat, kind, key) for kind, key in delete],
+                )
+                db.executemany(
+                    "REPLACE INTO records VALUES (?, ?, ?, ?, ?)",
+                    [(chat, one.kind, one.key, one.body, one.due and _stamp(one.due)) for one in put],
+                )
+
+        await self._run(transaction)
+
+
+def _connect(path: Path | None) -> sqlite3.Connection:
+    if path:
+        # It holds contact details and manage links.
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if not path.exists():
+            path.touch(mode=0o600)
+    connection = sqlite3.connect(path or ":memory:", isolation_level=None, check_same_thread=False, timeout=30)
+    try:
+        (version,) = connection.execute("PRAGMA user_version").fetchone()
+        if version > FORMAT_VERSION:
+            raise BadInputError(f"{path} was written by a newer Astra: upgrade Astra to open it.")
+        connection.execute("PRAGMA journal_mode = WAL")
+        if version == 0:
+            connection.executescript(SCHEMA)
+    except BaseException:
+        connection.close()
+        raise
+    return connection
+
+
+@asynccontextmanager
+async def open_sqlite(path: Path | None) -> AsyncIterator[Store]:
+    try:
+        connection = _connect(path)
+    except (OSError, sqlite3.Error) as error:
+        raise BadInputError(f"The store {path} cannot be opened ({error}): check ASTRA_HOME or ASTRA_STORE.") from None
+    thread = ThreadPoolExecutor(1, thread_name_prefix="store")
+    try:
+        yield SqliteStore(connection, thread)
+    finally:
+        thread.shutdown()
+        connection.close()

@@ -1,0 +1,1 @@
+"""Eval sets, metrics and practice venues."""

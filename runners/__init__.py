@@ -1,0 +1,1 @@
+"""Ways in: the command line and the loops that drive turns and errands."""

@@ -1,0 +1,34 @@
+import os
+
+import pytest
+
+from astra.settings import Settings
+from tests.gemini import GeminiServer
+
+
+@pytest.fixture(autouse=True)
+def own_environment(monkeypatch, tmp_path):
+    """No test sees the developer's keys, `.env` or data folder."""
+    for name in list(os.environ):
+        if name.startswith(("ASTRA_", "GOOGLE_", "GEMINI_", "TELEGRAM_")) and name != "ASTRA_BROWSER":
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("ASTRA_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("ASTRA_TZ", "Europe/London")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def gemini(monkeypatch, own_environment):
+    """Settings read after this name the loopback server as their model."""
+    server = GeminiServer()
+    monkeypatch.setenv("GOOGLE_API_KEY", "dummy")
+    monkeypatch.setenv("GOOGLE_GEMINI_BASE_URL", server.url)
+    yield server
+    server.shutdown()
+    server.server_close()
+
+
+@pytest.fixture
+def settings(own_environment):
+    """Keyless settings."""
+    return Settings(model="local")

@@ -1,0 +1,1 @@
+"""What agents act with: the browser, model clients and local models."""

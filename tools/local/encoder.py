@@ -1,0 +1,64 @@
+"""Sentence embeddings from MiniLM on ONNX Runtime."""
+
+import logging
+from collections.abc import Sequence
+from functools import cache, lru_cache
+
+import numpy as np
+import onnxruntime
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from astra.errors import AstraError
+
+log = logging.getLogger(__name__)
+
+REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+DIMENSIONS = 384
+MOST_TOKENS = 128
+
+Vectors = NDArray[np.float32]
+
+
+def _fetch(name: str) -> str:
+    from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
+
+    if isinstance(path := try_to_load_from_cache(REPOSITORY, name), str):
+        return path
+    log.info("Downloading the local model's %s from Hugging Face (once; 24 MB in all).", name)
+    constants.HF_HUB_DISABLE_TELEMETRY = True
+    try:
+        return hf_hub_download(REPOSITORY, name)
+    except OSError as error:
+        raise AstraError(
+            f"The local model {REPOSITORY} could not be downloaded: check that huggingface.co can be reached,"
+            " then run `astra install`."
+        ) from error
+
+
+@cache
+def load_encoder() -> tuple[Tokenizer, onnxruntime.InferenceSession]:
+    tokenizer = Tokenizer.from_file(_fetch("tokenizer.json"))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(MOST_TOKENS)
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 3
+    model = _fetch("onnx/model_quantized.onnx")
+    return tokenizer, onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+@lru_cache(maxsize=4096)
+def _embed_one(text: str) -> Vectors:
+    # One at a time: the quantized model scales over a whole batch, so a text's vector would depend on its neighbours.
+    tokenizer, session = load_encoder()
+    ids = np.array([tokenizer.encode(text).ids], dtype=np.int64)
+    inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+    mean: Vectors = session.run(None, inputs)[0][0].mean(axis=0)
+    return mean / np.float32(np.linalg.norm(mean))
+
+
+def embed(texts: Sequence[str]) -> Vectors:
+    """A unit vector for each text, so that a dot product is a cosine."""
+    return np.array([_embed_one(text) for text in texts], dtype=np.float32).reshape(len(texts), DIMENSIONS)
