@@ -177,7 +177,10 @@ class Venue(ABC):
         return f"/thanks/{self.book(draft.start, draft.party, draft.guest).token}"
 
     def change(self, form: Form) -> str:
-        held = self.ledger.change(self.booking(form), *self.read_table(form))
+        return self.move(self.booking(form), *self.read_table(form))
+
+    def move(self, held: Reservation, start: datetime, party: int) -> str:
+        self.ledger.change(held, start, party)
         return f"/booking/{self.notify(held, 'has been changed').token}?updated=1"
 
     def cancel(self, form: Form) -> str:
@@ -192,6 +195,8 @@ class Venue(ABC):
             f"When: {long_date(held.start)} at {time_24(held.start)}",
             f"Guests: {held.party}",
         ]
+        if held.status == "requested":
+            lines.append("\nThis is not yet a booking. We will be in touch to confirm.")
         if held.status != "cancelled":
             lines.append(f"\n{self.how_to_manage(held)}")
         self.mailbox.append(Mail(held.email, headline, "\n".join(lines)))

@@ -1,5 +1,6 @@
 """A guest books for 4 on 5 March at 19:00, moves to 5 on 6 March at 20:30, and cancels."""
 
+import re
 import shutil
 from datetime import datetime
 
@@ -102,7 +103,107 @@ async def lookup(page, venue):
     yield page.get_by_text("has been cancelled")
 
 
-PATHS = {path.__name__: path for path in [classic, wizard, lookup]}
+async def code(page, venue):
+    await fill(page, {"Day": "2027-03-05", "People": "4", "Your name": NAME, "Your email": EMAIL})
+    await fill(page, {"Mobile (optional)": PHONE})
+    await press(page, "19:00", "radio")
+    await press(page, "Continue")
+    await page.wait_for_url("**/verify/*")
+    await fill(page, {"Verification code": re.search(r"\d{6}", venue.mailbox[-1].body)[0]})
+    await press(page, "Verify and book")
+    yield page.get_by_text(NAME)
+    await press(page, "Edit or cancel", "link")
+    await fill(page, {"Day": "2027-03-06", "People": "5"})
+    await press(page, "20:30", "radio")
+    await press(page, "Update booking")
+    yield page.get_by_text("Changes saved")
+    await page.get_by_text("I need to cancel").click()
+    await press(page, "Cancel my table")
+    yield page.get_by_text("has been cancelled")
+
+
+async def embedded(page, venue):
+    widget = page.frame_locator("iframe")
+
+    async def pick(values):
+        for label, value in values.items():
+            await expect(widget.get_by_role("option", include_hidden=True)).to_have_count(0)
+            await press(widget, label, "combobox")
+            await press(widget, value, "option")
+
+    await pick({"Party size": "4 people", "Month": "March 2027", "Day": re.compile(r"\b5 Mar"), "Time": "19:00"})
+    await press(widget, "Next")
+    await fill(widget, {"Name": NAME, "Email": EMAIL, "Phone number": PHONE})
+    await widget.get_by_role("checkbox", checked=True).click()
+    await press(widget, "Complete reservation")
+    yield widget.get_by_text(NAME)
+    await press(widget, "Manage booking", "link")
+    await page.wait_for_url("**/booking/*")
+    await press(widget, "Modify")
+    await pick({"Party size": "5 people", "Day": re.compile(r"\b6 Mar"), "Time": "20:30"})
+    await press(widget, "Save changes")
+    yield widget.get_by_text("Booking updated")
+    await press(widget, "Cancel")
+    await press(widget, "Yes, cancel booking")
+    yield widget.get_by_text("Booking cancelled")
+
+
+async def request(page, venue):
+    await fill(page, {"Your name": NAME, "Email address": EMAIL, "Daytime telephone": PHONE})
+    await fill(page, {"Preferred date": "2027-03-05", "Preferred time": "19:00", "Size of your party": "4"})
+    await fill(page, {"What is the occasion?": "A birthday"})
+    await press(page, "Send enquiry")
+    yield page.get_by_text("not confirmed until you hear from us")
+    await press(page, "Alter or withdraw your request", "link")
+    await fill(page, {"Preferred date": "2027-03-06", "Preferred time": "20:30", "Size of your party": "5"})
+    await press(page, "Send revised request")
+    yield page.get_by_text("received your revised request")
+    await press(page, "Withdraw request")
+    yield page.get_by_text("has been withdrawn")
+
+
+async def deposit(home, venue):
+    async with home.context.expect_page() as opened:
+        await press(home, "Make a Reservation", "link")
+    page = await opened.value
+    await choose(page, {"Month": "March", "Day": "5", "Seating Time": "7:00 PM", "Party Size": "Party of 4"})
+    first, last = NAME.split()
+    await fill(page, {"First Name": first, "Last Name": last, "Email": EMAIL, "Cell Phone": PHONE})
+    await press(page, "Reserve Now")
+    yield page.get_by_text(NAME)
+    await press(page, "Modify or Cancel", "link")
+    await choose(page, {"Day": "6", "Seating Time": "8:30 PM", "Party Size": "Party of 5"})
+    await press(page, "Update Reservation")
+    yield page.get_by_text("was modified")
+    await press(page, "Cancel Reservation", "link")
+    await press(page, "Yes, Cancel")
+    yield page.get_by_text("Reservation Canceled")
+
+
+async def components(page, venue):
+    async def pick(seats, buttons, time):
+        await choose(page, {"Seats": seats})
+        await press(page, "Date", "textbox")
+        for button in buttons:
+            await press(page, button)
+        await page.locator("ks-times").get_by_text(time).click()
+
+    await pick("4", ["Next month", re.compile(r"\b5 March 2027")], "19:00")
+    await fill(page, {"Name": NAME, "Email": EMAIL, "Phone": PHONE})
+    await page.get_by_label("Agree to all").check()
+    await page.get_by_role("checkbox", name="promotions", checked=True).click()
+    await press(page, "Reserve")
+    yield page.get_by_text(NAME)
+    await press(page, "Change or cancel", "link")
+    await pick("5", [re.compile(r"\b6 March 2027")], "20:30")
+    await press(page, "Apply changes")
+    yield page.get_by_text("has been updated")
+    await press(page, "Delete booking")
+    await press(page, "Delete")
+    yield page.get_by_text("has been cancelled")
+
+
+PATHS = {path.__name__: path for path in [classic, wizard, lookup, code, embedded, request, deposit, components]}
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)

@@ -1,10 +1,15 @@
 """One module per layout; its pages are in the template folder of the same name."""
 
 from astra.evals.venues.layouts.classic import Classic
+from astra.evals.venues.layouts.code import Code
+from astra.evals.venues.layouts.components import Components
+from astra.evals.venues.layouts.deposit import Deposit
+from astra.evals.venues.layouts.embedded import Embedded
 from astra.evals.venues.layouts.lookup import Lookup
+from astra.evals.venues.layouts.request import Enquiry
 from astra.evals.venues.layouts.wizard import Wizard
 from astra.evals.venues.venue import Venue
 
-_KINDS: list[type[Venue]] = [Classic, Wizard, Lookup]
+_KINDS: list[type[Venue]] = [Classic, Wizard, Lookup, Code, Embedded, Enquiry, Deposit, Components]
 VENUES = {kind.layout: kind for kind in _KINDS}
 LAYOUTS = tuple(VENUES)
