@@ -1,0 +1,114 @@
+"""The local reader: from a message and its context to intents, with no key."""
+
+from datetime import timedelta
+
+from astra.events import ASTRA, Message
+from astra.intents import CallOff, Change, Intent, ReportBooked, Respond, SetMode, Stop, Summarise
+from astra.links import find_links
+from astra.plans import Fields, Plan
+from astra.tools.local.reader import details, replies
+from astra.tools.local.reader.acts import AGREEING, HEDGING, IDLE, REFUSING, SHAPING
+from astra.tools.local.reader.context import Context
+from astra.tools.local.reader.counts import booking_reference
+from astra.tools.local.reader.lines import Line, read_clauses
+from astra.tools.local.reader.thread import Thread, differences, given
+
+__all__ = ["Context", "read", "worth_reading"]
+
+_AWAKE_FOR = timedelta(hours=3)
+_WAKES_ASLEEP = 0.3
+_WAKES_WITH_PLAN = 0.1
+_LIKELY = 0.45
+_SURE = 0.7
+"""Asked of whatever takes something away, and of a clause that is read apart from its line."""
+
+
+def worth_reading(message: Message, context: Context) -> bool:
+    """The gate in front of both tiers. Waking is not speaking."""
+    if message.to_astra:
+        return True
+    if any(message.at - plan.touched < _AWAKE_FOR for plan in context.plans):
+        return True
+    thread = Thread(message, context)
+    if context.plans:
+        return bool(find_links(message.text)) or 1 - thread.line.chance(*IDLE) > _WAKES_WITH_PLAN
+    return thread.line.chance(*SHAPING) > _WAKES_ASLEEP or bool(_take_up(thread))
+
+
+def read(message: Message, context: Context) -> list[Intent]:
+    """What the message means for the plans. Nothing, when it is chatter or the reader cannot tell."""
+    if message.forwarded or message.author.id == ASTRA or not message.text.strip():
+        return []
+    thread = Thread(message, context)
+    line, plan = thread.line, thread.plan
+    if command := _command(thread):
+        return command
+    if line.act in SHAPING and line.confidence > _LIKELY:
+        intents = details.shape(thread)
+    elif taken_up := _take_up(thread):
+        return taken_up
+    else:
+        intents = _about_plan(thread, plan, line) if plan else []
+    if plan and not (line.act in SHAPING and details.is_new_plan(thread)):
+        intents += _from_clauses(thread, plan, intents)
+    return intents
+
+
+def _take_up(thread: Thread) -> list[Intent]:
+    return details.take_up(thread) if thread.line.chance("join", "join_with", "guest") > _SURE else []
+
+
+def _command(thread: Thread) -> list[Intent]:
+    line = thread.line
+    under_way = any(plan.errand or (plan.offer and plan.offer.goes_ahead_at) for plan in thread.context.plans)
+    if line.act == "stop" and (thread.message.to_astra or (under_way and line.confidence > _SURE)):
+        return [Stop()]
+    if not thread.message.to_astra:
+        return []
+    if line.chance("summary", "ask") > _LIKELY:
+        return [Summarise()]
+    if line.act in ("auto", "ask_first") and line.confidence > _SURE:
+        return [SetMode("auto" if line.act == "auto" else "ask")]
+    return []
+
+
+def _about_plan(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
+    if line.confidence < _LIKELY:
+        return []
+    if line.act == "same":
+        return replies.echo(thread, plan)
+    if line.act in AGREEING:
+        return replies.agree(thread, plan, line)
+    if line.act in REFUSING:
+        return replies.refuse(thread, plan, line)
+    if line.act in HEDGING:
+        return replies.hedge(thread, plan, line)
+    if line.act == "cancel" and line.confidence > (_LIKELY if thread.on_topic else _SURE):
+        return [CallOff(plan.id)]
+    if line.act == "booked" and line.confidence > _SURE and (thread.on_topic or not line.named("venue")):
+        return [*details.amend(thread, plan, line), ReportBooked(plan.id, booking_reference(line.text))]
+    if line.act == "unavailable" and line.confidence > _SURE and thread.on_topic and not plan.live_bookings:
+        other_place = "venue" in given(differences(line.fields(thread.now, plan), plan))
+        return [] if other_place or line.when(thread.now, plan).at else [Change(plan.id, Fields(), reopen=("venue",))]
+    return []
+
+
+def _from_clauses(thread: Thread, plan: Plan, found: list[Intent]) -> list[Intent]:
+    """What a clause says of the speaker's seat, or of the details, when the line as a whole has not."""
+    if thread.line.chance("private", "question") > _LIKELY or any(isinstance(each, CallOff) for each in found):
+        return []
+    seated = any(isinstance(each, Respond) and each.person is None for each in found)
+    changed = any(not isinstance(each, Respond) for each in found)
+    extra: list[Intent] = []
+    for clause in read_clauses(thread.line, thread.context):
+        if clause.odds[clause.act] < _SURE:
+            continue
+        if clause.act in ("join", "guest", "leave", "maybe") and not seated and not (changed and clause.act == "leave"):
+            extra += [each for each in _about_plan(thread, plan, clause) if isinstance(each, Respond)]
+            seated = True
+        elif clause.act in ("join_other", "leave_other") and thread.line.act != clause.act:
+            extra += [each for each in _about_plan(thread, plan, clause) if each not in found]
+        elif clause.act in ("change", "decide", "count") and not changed and thread.on_topic:
+            extra += details.amend(thread, plan, clause)
+            changed = True
+    return extra
