@@ -3,10 +3,13 @@
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
+from datetime import timedelta
 
 from google.adk.events import Event
 from google.adk.models import BaseLlm
 
+from astra.archive import Archive
+from astra.chats import Rules
 from astra.clock import Clock, SystemClock
 from astra.settings import Settings
 from astra.store import Store, open_store
@@ -21,6 +24,12 @@ class Services:
     model: BaseLlm | None
     observe: Callable[[Event], None] = lambda event: None
     """Sees every event of every agent."""
+
+    @property
+    def archive(self) -> Archive:
+        quiet = timedelta(seconds=self.settings.quiet_seconds)
+        rules = Rules(self.settings.tz, quiet, keyless=self.model is None, contact=self.settings.contact)
+        return Archive(self.store, self.clock, rules)
 
 
 @asynccontextmanager

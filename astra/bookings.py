@@ -26,6 +26,10 @@ class Details(BaseModel, frozen=True):
     """Wall time at the venue, with no zone."""
     party: int
 
+    def is_at(self, venue: str | None, url: str | None) -> bool:
+        """A place stays the same place when it gains a name or a better link."""
+        return self.venue.casefold() == (venue or "").casefold() or (url is not None and self.url == url)
+
 
 class Move(BaseModel, frozen=True):
     action: Action
@@ -60,6 +64,7 @@ class Outcome(BaseModel):
 class Pending(BaseModel):
     """A move that the venue has only been asked for, or that may or may not have reached it."""
 
+    id: str
     state: Literal["requested", "unknown"]
     move: Move
     deadline: datetime | None
@@ -70,10 +75,11 @@ class Booking(BaseModel):
     id: str
     details: Details
     booker: str
-    under: str
+    contact: Contact
     held: Literal["no", "confirmed", "reported"] = "no"
     """`confirmed` is the venue's word and comes with evidence; `reported` is a member's."""
     pending: Pending | None = None
+    released: bool = False
     reported_by: str | None = None
     reference: str | None = None
     manage_url: str | None = None

@@ -1,7 +1,7 @@
 """The time, passed in so that replays and tests can set it."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Protocol
 
 
@@ -23,3 +23,16 @@ class ManualClock:
 
     def now(self) -> datetime:
         return self.moment
+
+
+class ShiftedClock:
+    """Runs on from the moment that it was last set to."""
+
+    def __init__(self) -> None:
+        self._shift = timedelta()
+
+    def set(self, moment: datetime) -> None:
+        self._shift = moment - datetime.now(UTC)
+
+    def now(self) -> datetime:
+        return datetime.now(UTC) + self._shift

@@ -1,10 +1,18 @@
 """An errand carries out one approved move. These are its record and what a route to the venue is given."""
 
-from typing import Literal, Protocol
+import re
+from typing import Literal, NamedTuple, Protocol
 
 from pydantic import BaseModel
 
 from astra.bookings import Action, Contact, Details, Move
+
+_SHAPES = {
+    # Alone, any token with a digit or in capitals; within a sentence, only one that cannot be a time or a link.
+    "code": r"^((?=\D*\d)[A-Za-z\d-]{4,12}|[A-Z]{4,12}|\d{3} \d{3})$|(?<!\S)(\d{4}|(?=\S*\d)[A-Z\d-]{5,12})[.!]?(?!\S)",
+    "email": r"[\w.+'-]+@[\w-]+(?:\.[\w-]+)+",
+    "phone": r"(?<![\w/:.])\+?\(?\d[\d ().-]{5,}\d",
+}
 
 
 class Question(BaseModel, frozen=True):
@@ -13,17 +21,32 @@ class Question(BaseModel, frozen=True):
     about: Literal["code", "name", "email", "phone", "other"]
     text: str
 
+    def pick_answer(self, words: str) -> str | None:
+        """The answer within someone's words, or None if they must be about something else."""
+        if pattern := _SHAPES.get(self.about):
+            found = re.search(pattern, words.strip())
+            return found.group(found.lastindex or 0) if found else None
+        return words.strip() or None
+
 
 class Errand(BaseModel):
     id: str
     move: Move
     booker: str
+    contact: Contact = Contact()
     state: Literal["queued", "running", "committing"] = "queued"
     """From `committing` on, the venue may have been reached: the errand is never dropped or started again."""
     leg: int = 0
     """Counts the starts, so that a leg which has been replaced can tell."""
+    unwanted: bool = False
+    """It was stopped, or the plan moved, too late to drop it. It waits for no more answers."""
     question: Question | None = None
     answer: str | None = None
+
+
+class ErrandRef(NamedTuple):
+    chat: str
+    id: str
 
 
 class Job(BaseModel, frozen=True):

@@ -11,6 +11,7 @@ ASTRA = "astra"
 class Person(BaseModel, frozen=True):
     id: str
     name: str
+    admin: bool = False
 
 
 class Message(BaseModel):
@@ -32,4 +33,3 @@ class Tap(BaseModel):
     at: AwareDatetime
     author: Person
     data: str
-    admin: bool = False

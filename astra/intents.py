@@ -113,7 +113,8 @@ class Settle:
     """A tap that says whether a requested or unknown move went through."""
 
     plan: str
-    booking: str
+    about: str
+    """The id of the pending move, or of a booking that rests on a member's word."""
     went_through: bool
 
 
@@ -133,3 +134,23 @@ Intent = (
     | Decide
     | Settle
 )
+
+
+NEW_PLAN = "new"
+"""In place of a plan's id: the plan that the same message proposed."""
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where an intent came from. Code sets this, never a model."""
+
+    speaker: str
+    source: str
+    """The id of the message or tap."""
+    read_by: Literal["tap", "model", "local"]
+    admin: bool = False
+    to_astra: bool = False
+
+
+class RefusedError(Exception):
+    """An intent changed nothing. The message tells whoever meant it why."""

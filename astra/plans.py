@@ -45,8 +45,15 @@ class Offer(BaseModel):
 
     id: int
     move: Move
+    by_hand: bool = False
+    """Astra has no route for it, so the tap says that a person has done it."""
     goes_ahead_at: datetime | None = None
     """In auto mode, the end of the time for objections."""
+
+
+class Approval(BaseModel):
+    move: Move
+    by: str
 
 
 class Block(BaseModel):
@@ -73,18 +80,33 @@ class Plan(BaseModel):
     sources: dict[str, list[str]] = {}
     """For each field, the ids of the messages behind it."""
     suggestion: Suggestion | None = None
+    question: str | None = None
+    """What Astra has asked the group about it."""
+    questions_asked: int = 0
     needs_booking: bool = True
+    invites: bool = False
     requested: bool = False
     """Someone asked Astra for it directly."""
     cancelled: bool = False
     carded: bool = False
+    decided: bool = False
+    """A move has been approved or declined."""
+    asked_on_card: str | None = None
+    """What the card asked for while it was new, and so needs no message of its own."""
     guessed: set[str] = set()
     """The fields and members that the local tier has altered since the last approval."""
 
     bookings: list[Booking] = []
     errand: Errand | None = None
     offer: Offer | None = None
+    approval: Approval | None = None
     block: Block | None = None
+    refused: list[Move] = []
+    """Moves that failed. Should the plan come back to one, it takes a tap."""
+
+    @property
+    def number(self) -> int:
+        return int(self.id.removeprefix("p"))
 
     @property
     def start(self) -> datetime | None:
@@ -117,3 +139,6 @@ class Plan(BaseModel):
     @property
     def live_bookings(self) -> list[Booking]:
         return [booking for booking in self.bookings if booking.live]
+
+    def booking(self, booking_id: str | None) -> Booking | None:
+        return next((booking for booking in self.bookings if booking.id == booking_id), None)

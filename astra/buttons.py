@@ -1,0 +1,73 @@
+"""Buttons and the intents that they stand for. A button's data is short, since Telegram allows 64 bytes."""
+
+from astra.bookings import Booking
+from astra.intents import Accept, Decide, Intent, RefusedError, Reject, Respond, SetMode, Settle
+from astra.plans import Plan
+from astra.posts import Button, Rows
+
+
+def _row(plan: Plan, argument: object, *choices: tuple[str, str]) -> Rows:
+    return (tuple(Button(label=label, data=f"{verb}:{plan.id}:{argument}") for label, verb in choices),)
+
+
+def reply_rows(plan: Plan) -> Rows:
+    return _row(plan, "", ("In", "in"), ("Maybe", "maybe"), ("Out", "out"), ("+1", "guest"))
+
+
+def suggestion_rows(plan: Plan) -> Rows:
+    return _row(plan, "", ("Take suggestion", "accept"), ("Drop suggestion", "reject"))
+
+
+def offer_rows(plan: Plan) -> Rows:
+    if not (offer := plan.offer):
+        return ()
+    cancels = offer.move.action == "cancel"
+    go = ("Cancel booking" if cancels else "Book it", "approve")
+    leave = ("Keep it" if cancels else "Stop" if offer.goes_ahead_at else "Not yet", "decline")
+    done = ("I did it myself", "done")
+    if offer.by_hand:
+        choices = [done] if plan.block else [done, leave]
+    elif plan.block and plan.block.cause in ("refused", "handed_over"):
+        choices = [("Try again", "approve"), done]
+    else:
+        choices = [go] if plan.block else [go, leave]
+    return _row(plan, offer.id, *choices)
+
+
+def settle_rows(plan: Plan, booking: Booking) -> Rows:
+    if booking.pending:
+        return _row(plan, booking.pending.id, ("It went through", "yes"), ("It did not", "no"))
+    if booking.held == "reported" and not booking.evidence:
+        return _row(plan, booking.id, ("Not booked", "no"))
+    return ()
+
+
+def auto_mode_rows() -> Rows:
+    return ((Button(label="Switch to auto", data="auto::"),),)
+
+
+def intent_of(data: str) -> Intent:
+    match data.split(":"):
+        case ["in", plan, _]:
+            return Respond(plan, "in", guests=0)
+        case ["guest", plan, _]:
+            return Respond(plan, "in", guests=1)
+        case ["maybe", plan, _]:
+            return Respond(plan, "maybe")
+        case ["out", plan, _]:
+            return Respond(plan, "out")
+        case ["accept", plan, _]:
+            return Accept(plan)
+        case ["reject", plan, _]:
+            return Reject(plan)
+        case ["approve", plan, offer] if offer.isdecimal():
+            return Decide(plan, int(offer), "approve")
+        case ["decline", plan, offer] if offer.isdecimal():
+            return Decide(plan, int(offer), "decline")
+        case ["done", plan, offer] if offer.isdecimal():
+            return Decide(plan, int(offer), "done")
+        case ["yes" | "no" as verb, plan, about]:
+            return Settle(plan, about, went_through=verb == "yes")
+        case ["auto", _, _]:
+            return SetMode("auto")
+    raise RefusedError("That button no longer works.")

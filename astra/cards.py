@@ -1,0 +1,122 @@
+"""A plan's card: what the group wants, beside the true state of every live booking."""
+
+from urllib.parse import urlsplit
+
+from astra.bookings import Booking
+from astra.buttons import offer_rows, reply_rows, settle_rows, suggestion_rows
+from astra.chats import Edit
+from astra.moves import wanted_move
+from astra.plans import Answer, Plan
+from astra.posts import Post, Rows
+from astra.wording import (
+    capitalised,
+    describe_booking,
+    describe_fields,
+    describe_move,
+    describe_time,
+    describe_when,
+    list_of,
+)
+
+KEYLESS_NOTE = "Read without a model, so check the details: only a tap reaches the venue."
+
+
+def card_key(plan: Plan) -> str:
+    return f"{plan.id}/card"
+
+
+def decision_key(plan: Plan) -> str:
+    return f"{plan.id}/decision"
+
+
+def headline(edit: Edit, plan: Plan) -> str:
+    party = f"for {plan.party}" if plan.party and not plan.cancelled else None
+    facts = ", ".join(filter(None, (plan.venue, describe_when(plan.day, plan.at, edit.wall), party)))
+    title = ": ".join(filter(None, (capitalised(plan.activity or ""), facts))) or "A plan"
+    return f"Called off. {title}" if plan.cancelled else title
+
+
+def _names(edit: Edit, plan: Plan, answer: Answer) -> str:
+    guests = {who: f" +{reply.guests}" if reply.guests else "" for who, reply in plan.replies.items()}
+    names = ", ".join(edit.chat.name_of(who) + guests[who] for who in plan.who(answer))
+    return names and f"{answer.capitalize()}: {names}"
+
+
+def booking_line(edit: Edit, plan: Plan, booking: Booking) -> str:
+    """The only place where a booking is called booked."""
+    lines = []
+    if booking.held == "confirmed":
+        lines.append(f"Booked: {describe_booking(booking, edit.wall)}")
+    elif booking.held == "reported":
+        who = edit.chat.name_of(booking.reported_by or booking.booker)
+        lines.append(f"{who} says booked: {describe_booking(booking, edit.wall)}")
+    if pending := booking.pending:
+        asked = describe_move(plan, pending.move, edit.wall)
+        if pending.state == "requested":
+            reference = f" Ref {booking.reference}." if booking.reference and not lines else ""
+            lines.append(f"Requested, not confirmed: I asked the venue to {asked}.{reference}")
+        else:
+            lines.append(f"Unknown: I tried to {asked}, and cannot tell whether it went through.")
+    return "\n".join(lines)
+
+
+def link_request(plan: Plan) -> str:
+    return f"Paste the link to {plan.venue}'s site and I can book it."
+
+
+def _next_line(edit: Edit, plan: Plan) -> str:
+    """What happens next, or what is in the way."""
+    if errand := plan.errand:
+        waits = f" Waiting for an answer from {edit.chat.name_of(errand.booker)}." if errand.question else ""
+        return f"Under way: {describe_move(plan, errand.move, edit.wall)}.{waits}"
+    if plan.cancelled and not plan.live_bookings:
+        return "The booking is cancelled." if any(one.released for one in plan.bookings) else ""
+    move = wanted_move(plan, edit.wall)
+    lines = ["Not booked yet." if plan.needs_booking and not plan.live_bookings else ""]
+    if move and move.booking:
+        lines.append(f"Wanted: {describe_move(plan, move, edit.wall)}.")
+    if plan.block:
+        lines.append(plan.block.reason)
+    elif plan.offer and plan.offer.goes_ahead_at:
+        at = describe_time(plan.offer.goes_ahead_at.astimezone(edit.zone).time())
+        lines.append(f"I will book it at {at} unless someone stops me.")
+    elif plan.offer and move and move.action == "book":
+        lines.append(f"I can book it on {urlsplit(move.details.url or '').hostname}.")
+    missing = [name for name, value in (("place", plan.venue), ("day", plan.day), ("time", plan.at)) if not value]
+    if missing and not plan.cancelled:
+        lines.append(f"Still to settle: {list_of(missing)}.")
+    unbooked = move.action == "book" if move else not plan.live_bookings
+    if plan.venue and not plan.url and plan.needs_booking and unbooked:
+        lines.append(link_request(plan))
+    return " ".join(filter(None, lines))
+
+
+def state_lines(edit: Edit, plan: Plan) -> list[str]:
+    return [*(booking_line(edit, plan, booking) for booking in plan.live_bookings), _next_line(edit, plan)]
+
+
+def card(edit: Edit, plan: Plan) -> Post:
+    lines = [headline(edit, plan)]
+    rows: Rows = ()
+    if not plan.cancelled:
+        lines += [_names(edit, plan, "in"), _names(edit, plan, "maybe"), _names(edit, plan, "out")]
+        rows += reply_rows(plan)
+    if suggestion := plan.suggestion:
+        lines.append(f"{edit.chat.name_of(suggestion.by)} suggests: {describe_fields(suggestion.fields, edit.wall)}")
+        rows += suggestion_rows(plan)
+    lines += [*state_lines(edit, plan), plan.question or ""]
+    if (edit.rules.keyless or plan.guessed) and not plan.cancelled:
+        lines.append(KEYLESS_NOTE)
+    rows += offer_rows(plan)
+    for booking in plan.live_bookings:
+        rows += settle_rows(plan, booking)
+    return Post(key=card_key(plan), kind="card", text="\n".join(filter(None, lines)), rows=rows)
+
+
+def summarise_plan(edit: Edit, plan: Plan) -> str:
+    return " ".join(filter(None, [headline(edit, plan) + ".", *state_lines(edit, plan)]))
+
+
+def summarise_chat(edit: Edit) -> str:
+    plans = [plan for plan in edit.chat.plans if plan.carded and (plan.live_bookings or not plan.cancelled)]
+    return "\n\n".join(summarise_plan(edit, plan) for plan in plans) or "There is no plan at the moment."

@@ -1,0 +1,137 @@
+"""Who may decide what, and what their decisions do. A move is approved here or by the rules in `moves`."""
+
+from astra.bookings import Booking, Contact, Move
+from astra.buttons import auto_mode_rows
+from astra.cards import decision_key, summarise_plan
+from astra.chats import Edit
+from astra.intents import Decide, Origin, RefusedError, ReportBooked, SetMode, Settle
+from astra.moves import is_small_recount, wanted_move
+from astra.plans import Approval, Block, Plan
+from astra.posts import Post
+from astra.results import carry_out_on_record, new_booking, refuse
+from astra.wording import describe_move
+
+MODE_KEY = "mode"
+
+
+def must_decide(plan: Plan, move: Move) -> str | None:
+    """The member whose tap a move needs (an admin's will do too), or None if anyone's will."""
+    held = plan.booking(move.booking)
+    if held is None or (move.action == "change" and is_small_recount(held.details, move.details)):
+        return None
+    return held.booker
+
+
+def _require(edit: Edit, member: str | None, origin: Origin) -> None:
+    if member not in (None, origin.speaker) and not origin.admin:
+        raise RefusedError(f"Only {edit.chat.name_of(str(member))}, who booked, or an admin can decide that.")
+
+
+def decide(edit: Edit, plan: Plan, intent: Decide, origin: Origin) -> None:
+    offer = plan.offer
+    if not offer or offer.id != intent.offer or offer.move != wanted_move(plan, edit.wall):
+        raise RefusedError(f"That button is out of date. {summarise_plan(edit, plan)}")
+    move, name = offer.move, edit.chat.name_of(origin.speaker)
+    if intent.verdict == "approve":
+        _require(edit, must_decide(plan, move), origin)
+        plan.approval, plan.block = Approval(move=move, by=origin.speaker), None
+        plan.guessed.clear()
+        verdict = f"{name} approved"
+    elif intent.verdict == "done":
+        _require(edit, must_decide(plan, move), origin)
+        _record_word(edit, plan, move, origin)
+        verdict = f"{name} has seen to this"
+    else:
+        plan.block = Block(move=move, cause="declined", reason=f"{name} said not yet.")
+        if move.action == "cancel" and len(plan.live_bookings) == 1:
+            plan.cancelled = False
+        verdict = f"{name} said no to this"
+    plan.offer, plan.decided = None, True
+    edit.close(decision_key(plan), f"{verdict}: {describe_move(plan, move, edit.wall)}.")
+
+
+def _record_word(edit: Edit, plan: Plan, move: Move, origin: Origin) -> Booking:
+    """A member says that they have made the move themselves."""
+    booking = plan.booking(move.booking) if move.action != "book" else None
+    booking = booking or new_booking(edit, plan, move, origin.speaker, Contact())
+    carry_out_on_record(booking, move, "reported")
+    booking.reported_by = origin.speaker
+    return booking
+
+
+def report_booked(edit: Edit, plan: Plan, intent: ReportBooked, origin: Origin) -> None:
+    if plan.errand and plan.errand.state == "committing":
+        raise RefusedError("I have just sent the venue a request of my own: wait for its answer, or you may have two.")
+    if pending := next((one.pending for one in plan.live_bookings if one.pending), None):
+        if pending.move.action == "cancel":
+            raise RefusedError("I am waiting to hear whether its cancellation went through: the card has the buttons.")
+        settle(edit, plan, Settle(plan.id, pending.id, went_through=True), origin)
+        return
+    if not plan.live_bookings and not (plan.venue and plan.start and not plan.cancelled):
+        raise RefusedError("Tell me the place, the day and the time, and I will note it as booked.")
+    if not plan.live_bookings:
+        plan.requested = plan.needs_booking = True
+    move = wanted_move(plan, edit.wall)
+    if move is None or move.action == "cancel":
+        raise RefusedError(summarise_plan(edit, plan))
+    if move.action == "change" and not plan.block and plan.live_bookings[0].held == "confirmed":
+        raise RefusedError(summarise_plan(edit, plan))  # loose words do not overwrite what the venue has confirmed
+    _require(edit, must_decide(plan, move), origin)
+    booking = _record_word(edit, plan, move, origin)
+    booking.reference = intent.reference or booking.reference
+    plan.carded = True
+
+
+def settle(edit: Edit, plan: Plan, intent: Settle, origin: Origin) -> None:
+    for booking in plan.live_bookings:
+        if booking.pending and booking.pending.id == intent.about:
+            _require(edit, booking.booker, origin)
+            move, booking.pending = booking.pending.move, None
+            booking.reported_by = origin.speaker
+            if intent.went_through:
+                carry_out_on_record(booking, move, "reported")
+            else:
+                refuse(plan, move, "refused", f"{edit.chat.name_of(origin.speaker)} says that it did not go through.")
+            return
+        if booking.id == intent.about and booking.held == "reported" and not intent.went_through:
+            _require(edit, booking.booker, origin)
+            booking.held = "no"
+            return
+    raise RefusedError(f"That is settled already. {summarise_plan(edit, plan)}")
+
+
+def stop(edit: Edit, origin: Origin) -> None:
+    stopped, too_late = [], []
+    for plan in edit.chat.plans:
+        if plan.errand and plan.errand.state == "committing":
+            plan.errand.unwanted = True
+            too_late.append(describe_move(plan, plan.errand.move, edit.wall))
+        elif move := wanted_move(plan, edit.wall):
+            if plan.errand or (plan.offer and plan.offer.goes_ahead_at):
+                stopped.append(describe_move(plan, move, edit.wall))
+            if not plan.block:
+                plan.block = Block(move=move, cause="stopped", reason=f"{edit.chat.name_of(origin.speaker)} said stop.")
+            plan.errand = plan.approval = None
+    lines = [f"Stopped. I will not {move}." for move in stopped]
+    lines += [f"I had already asked the venue to {move}, and will say what came of it." for move in too_late]
+    if lines or origin.to_astra:
+        edit.say("answer", "\n".join(lines) or "Stopped. Nothing was under way.")
+
+
+def set_mode(edit: Edit, intent: SetMode, origin: Origin) -> None:
+    if not origin.admin:
+        raise RefusedError("Only an admin can change whether I ask before booking.")
+    if intent.mode == "auto" and origin.read_by != "tap":
+        # Auto mode books without taps, so a misread message must not be able to switch it on.
+        text = "In auto mode I announce a free booking, and go ahead unless someone stops me within a few minutes."
+        edit.close(MODE_KEY)
+        edit.show(Post(key=MODE_KEY, kind="decision", text=text, rows=auto_mode_rows(), mentions=(origin.speaker,)))
+        return
+    edit.close(MODE_KEY)
+    edit.chat.mode = intent.mode
+    if intent.mode == "ask":
+        edit.say("answer", "I will wait for a tap before every booking.")
+    elif edit.rules.keyless:
+        edit.say("answer", "Auto mode is on, but without a model I still wait for a tap before every booking.")
+    else:
+        edit.say("answer", "Auto mode is on.")

@@ -1,0 +1,97 @@
+"""An errand's progress through one leg: start, record the intent, ask, end. Each is one edit of the chat."""
+
+from dataclasses import dataclass
+
+from astra.bookings import Outcome
+from astra.chats import Chat, Edit
+from astra.errands import Errand, HaltedError, Job, Question
+from astra.plans import Plan
+from astra.results import contact_for, record_outcome
+
+MOST_LEGS = 3
+
+
+@dataclass(frozen=True)
+class Leg:
+    errand: str
+    number: int
+
+    def find(self, chat: Chat) -> tuple[Plan, Errand]:
+        """Raises HaltedError if the errand has been dropped, or another leg has taken it over."""
+        for plan in chat.plans:
+            if plan.errand and (plan.errand.id, plan.errand.leg) == (self.errand, self.number):
+                return plan, plan.errand
+        raise HaltedError
+
+
+def begin(edit: Edit, errand_id: str) -> tuple[Leg, Job] | None:
+    """Start the errand, or start it again after a leg was cut short. None if there is nothing left to do."""
+    plan = next((plan for plan in edit.chat.plans if plan.errand and plan.errand.id == errand_id), None)
+    if plan is None or (errand := plan.errand) is None:
+        return None
+    if errand.state == "committing":
+        record_outcome(edit, plan, Outcome(status="unknown"))
+        return None
+    if errand.leg >= MOST_LEGS:
+        record_outcome(edit, plan, Outcome(status="failed", reason="I was interrupted each time that I tried."))
+        return None
+    move = errand.move
+    held = plan.booking(move.booking) if move.action != "book" else None
+    errand.state, errand.leg, errand.question, errand.answer = "running", errand.leg + 1, None, None
+    errand.contact = held.contact if held and held.contact.name else contact_for(edit, errand.booker)
+    job = Job(
+        action=move.action,
+        details=move.details,
+        contact=errand.contact,
+        held=held.details if held else None,
+        reference=held.reference if held else None,
+        manage_url=held.manage_url if held else None,
+    )
+    return Leg(errand.id, errand.leg), job
+
+
+def commit(edit: Edit, leg: Leg) -> bool:
+    """Record that the venue is about to be reached. False while unread messages might still change the plan."""
+    _, errand = leg.find(edit.chat)
+    if errand.state != "committing" and edit.chat.has_unread:
+        return False
+    errand.state = "committing"
+    return True
+
+
+def ask(edit: Edit, leg: Leg, question: Question) -> None:
+    _, errand = leg.find(edit.chat)
+    errand.question, errand.answer = question, None
+    edit.say("question", f"{errand.move.details.venue}: {question.text}", private_to=errand.booker)
+
+
+def waiting_for(chat: Chat, member: str) -> Errand | None:
+    """The errand that would take this member's next words as its answer."""
+    errands = (plan.errand for plan in chat.plans if plan.errand and not plan.errand.unwanted)
+    return next((errand for errand in errands if errand.question and errand.booker == member), None)
+
+
+def answer(edit: Edit, member: str, text: str) -> bool:
+    """Give the words to the errand that waits for them, if they can be its answer. They stay out of the history."""
+    errand = waiting_for(edit.chat, member)
+    if errand is None or errand.question is None or (value := errand.question.pick_answer(text)) is None:
+        return False
+    about = errand.question.about
+    if about in ("name", "email", "phone"):
+        booker = edit.chat.members[member]
+        booker.contact = booker.contact.model_copy(update={about: value})
+        errand.contact = errand.contact.model_copy(update={about: value})
+    errand.question, errand.answer = None, value
+    return True
+
+
+def take_answer(edit: Edit, leg: Leg) -> str | None:
+    """Stop waiting, and return the answer if one has come."""
+    _, errand = leg.find(edit.chat)
+    value, errand.question, errand.answer = errand.answer, None, None
+    return value
+
+
+def end(edit: Edit, leg: Leg, outcome: Outcome) -> None:
+    plan, _ = leg.find(edit.chat)
+    record_outcome(edit, plan, outcome)

@@ -1,0 +1,36 @@
+"""Who is who: members who speak, and people who have only been spoken for."""
+
+from astra.chats import Chat, Member
+from astra.events import Person
+
+SPOKEN_FOR = "named:"
+
+
+def _answers_to(full_name: str, name: str) -> bool:
+    return name.casefold() in (full_name.casefold(), *full_name.casefold().split()[:1])
+
+
+def meet(chat: Chat, person: Person) -> None:
+    """Note someone who speaks or taps. What others have said for them by name becomes theirs."""
+    if member := chat.members.get(person.id):
+        member.name, member.admin = person.name, person.admin
+        return
+    chat.members[person.id] = Member(name=person.name, admin=person.admin)
+    for stand_in, member in list(chat.members.items()):
+        if stand_in.startswith(SPOKEN_FOR) and _answers_to(person.name, member.name):
+            del chat.members[stand_in]
+            for plan in chat.plans:
+                plan.replies = {person.id if who == stand_in else who: said for who, said in plan.replies.items()}
+                plan.guessed = {person.id if what == stand_in else what for what in plan.guessed}
+
+
+def member_named(chat: Chat, name: str) -> str | None:
+    """The id of whoever is meant, added if unknown. None if several members answer to the name."""
+    name = name.strip().removeprefix("@")
+    exact = [who for who, member in chat.members.items() if member.name.casefold() == name.casefold()]
+    matches = exact or [who for who, member in chat.members.items() if _answers_to(member.name, name)]
+    if matches:
+        return matches[0] if len(matches) == 1 else None
+    stand_in = SPOKEN_FOR + name.casefold()
+    chat.members[stand_in] = Member(name=name[:1].upper() + name[1:])
+    return stand_in

@@ -1,0 +1,143 @@
+"""How talk shapes a plan: its fields and who is coming."""
+
+from datetime import datetime, time
+from urllib.parse import urlsplit
+
+from astra.chats import Edit
+from astra.intents import Change, Origin, Propose, RefusedError, Respond
+from astra.links import name_from_link
+from astra.members import member_named
+from astra.plans import Fields, Plan, Reply, Suggestion
+from astra.wording import describe_when
+
+MOST_LIVE_PLANS = 12
+MOST_PEOPLE = 100
+LONGEST_NAME = 80
+
+_ATTRIBUTES = {"party": "stated_party"}
+
+
+def propose(edit: Edit, intent: Propose, origin: Origin) -> Plan:
+    if sum(plan.carded and not plan.cancelled for plan in edit.chat.plans) >= MOST_LIVE_PLANS:
+        raise RefusedError(f"I can follow {MOST_LIVE_PLANS} plans at once: call one off first.")
+    plan = Plan(
+        id=f"p{edit.chat.plans_made + 1}",
+        proposer=origin.speaker,
+        touched=edit.now,
+        replies={origin.speaker: Reply(answer="in", source=origin.source)},
+        invites=intent.invites,
+        requested=intent.requested,
+        needs_booking=intent.needs_booking,
+    )
+    set_fields(edit, plan, intent.fields, origin)
+    edit.chat.plans.append(plan)
+    edit.chat.plans_made += 1
+    return plan
+
+
+def change(edit: Edit, plan: Plan, intent: Change, origin: Origin) -> None:
+    if not intent.settled:
+        _check(edit, plan, intent.fields)
+        plan.suggestion = Suggestion(fields=intent.fields, by=origin.speaker, source=origin.source)
+    else:
+        set_fields(edit, plan, intent.fields, origin)
+        for name in intent.reopen:
+            if getattr(intent.fields, name) is None:
+                _set(plan, name, None, origin)
+        if plan.venue is None:
+            plan.url = None
+    plan.cancelled = plan.cancelled and not intent.settled
+    plan.carded |= origin.speaker != plan.proposer
+
+
+def accept(edit: Edit, plan: Plan, origin: Origin) -> None:
+    suggestion = plan.suggestion
+    if suggestion is None:
+        raise RefusedError("No suggestion is waiting.")
+    set_fields(edit, plan, suggestion.fields, origin, cite=(suggestion.source,))
+    plan.suggestion = None
+    plan.carded |= origin.speaker != suggestion.by
+
+
+def _check(edit: Edit, plan: Plan, fields: Fields) -> None:
+    day, at = fields.day or plan.day, fields.at or plan.at
+    if (fields.day or fields.at) and day and datetime.combine(day, at or time.max) <= edit.wall:
+        raise RefusedError(f"{describe_when(day, at, edit.wall)} has already passed: give me a later time.")
+    if fields.party is not None and not 1 <= fields.party <= MOST_PEOPLE:
+        raise RefusedError(f"I can book for 1 to {MOST_PEOPLE} people, not {fields.party}.")
+
+
+def set_fields(edit: Edit, plan: Plan, fields: Fields, origin: Origin, cite: tuple[str, ...] = ()) -> None:
+    _check(edit, plan, fields)
+    values = fields.model_dump(exclude_none=True) | _place(edit, plan, fields)
+    for name, value in values.items():
+        one_line = " ".join(value.split())[:LONGEST_NAME] if value and name in ("venue", "activity") else value
+        _set(plan, name, one_line, origin, cite)
+    if plan.venue and plan.url:
+        edit.chat.links[plan.venue.casefold()] = plan.url
+    if plan.stated_party == plan.heads:
+        plan.stated_party = None
+    if plan.suggestion and values.keys() & plan.suggestion.fields.model_dump(exclude_none=True).keys():
+        plan.suggestion = None
+    plan.question = None
+    plan.carded |= plan.requested or (plan.invites and bool(plan.venue and plan.start))
+
+
+def _place(edit: Edit, plan: Plan, fields: Fields) -> dict[str, str | None]:
+    """The venue and its link, which must never belong to two different places."""
+    if fields.venue and not fields.url:
+        if plan.venue and fields.venue.casefold() == plan.venue.casefold():
+            return {"venue": plan.venue}
+        being_named = plan.url and plan.venue == name_from_link(plan.url) and plan.start is None
+        return {"url": plan.url if being_named else edit.chat.links.get(fields.venue.casefold())}
+    if fields.url and not fields.venue:
+        other_site = plan.url and urlsplit(plan.url).netloc != urlsplit(fields.url).netloc
+        mends_link = plan.block and plan.block.cause == "handed_over" and plan.block.move.action == "book"
+        if not plan.venue or (other_site and not mends_link):
+            return {"venue": name_from_link(fields.url)}
+    return {}
+
+
+def _set(plan: Plan, name: str, value: object, origin: Origin, cite: tuple[str, ...] = ()) -> None:
+    attribute = _ATTRIBUTES.get(name, name)
+    if getattr(plan, attribute) == value or (name == "party" and value == plan.party):
+        return
+    setattr(plan, attribute, value)
+    plan.sources[name] = [*cite, origin.source]
+    if origin.read_by == "local" and name != "activity":
+        plan.guessed.add(name)
+
+
+def _seats(reply: Reply | None) -> int:
+    return 1 + reply.guests if reply and reply.answer == "in" else 0
+
+
+def respond(edit: Edit, plan: Plan, intent: Respond, origin: Origin) -> None:
+    if plan.cancelled:
+        raise RefusedError("That plan is called off.")
+    if not 0 <= (intent.guests or 0) < MOST_PEOPLE:
+        raise RefusedError(f"I can book for {MOST_PEOPLE} people at most.")
+    who = member_named(edit.chat, intent.person[:LONGEST_NAME]) if intent.person else origin.speaker
+    if who is None:
+        raise RefusedError(f"Several people here are called {intent.person}, so they should answer for themselves.")
+    before = plan.replies.get(who)
+    own = who == origin.speaker
+    if before and before.own and not own:
+        raise RefusedError(f"{edit.chat.name_of(who)} has answered already, and only they can change that.")
+
+    guests = intent.guests if intent.guests is not None else before.guests if before else 0
+    reply = Reply(answer=intent.answer, guests=0 if intent.answer == "out" else guests, own=own, source=origin.source)
+    party_before = plan.party
+    if plan.stated_party is not None:
+        # Someone who answers for the first time was one of the stated seats, if any of those is still nameless.
+        had = _seats(before) if before else int(plan.stated_party > plan.heads)
+        plan.stated_party = max(0, plan.stated_party + _seats(reply) - had)
+    plan.replies[who] = reply
+    if plan.stated_party == plan.heads:
+        plan.stated_party = None
+
+    if origin.read_by != "local":
+        plan.guessed.discard(who)
+    elif plan.party != party_before:
+        plan.guessed.add(who)
+    plan.carded |= origin.speaker != plan.proposer and intent.answer != "out"
