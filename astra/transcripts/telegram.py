@@ -37,7 +37,7 @@ class _Entry(BaseModel):
 def _words(entry: _Entry) -> str:
     pieces = entry.text if isinstance(entry.text, list) else [entry.text or ""]
     return "".join(
-        piece if isinstance(piece, str) else f"{piece.text} {piece.href}" if piece.href else piece.text
+        piece if isinstance(piece, str) else f"{piece.text} {piece.href} " if piece.href else piece.text
         for piece in pieces
     ).strip()
 

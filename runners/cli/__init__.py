@@ -8,6 +8,7 @@ import warnings
 import click
 
 from astra.errors import AstraError, BadInputError
+from astra.runners.cli import chat, demo, install, replay
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -23,6 +24,10 @@ def astra(verbose: bool) -> None:
     if not verbose:
         warnings.simplefilter("ignore")
         os.environ.setdefault("HF_HUB_VERBOSITY", "error")
+
+
+for command in (demo.demo, chat.chat, replay.replay, install.install):
+    astra.add_command(command)
 
 
 def main() -> None:

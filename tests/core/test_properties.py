@@ -42,7 +42,6 @@ intents = st.one_of(
     st.builds(Change, st.just("p1"), fields, st.booleans(), st.sampled_from([(), ("venue",), ("at",)])),
     st.sampled_from([Accept("p1"), Reject("p1"), CallOff("p1"), AskToBook("p1"), ReportBooked("p1"), Stop()]),
     st.sampled_from([SetMode("auto"), SetMode("ask")]),
-    st.builds(Decide, st.just("p1"), st.integers(0, 60), st.just("approve")),  # as a hijacked model might try
 )
 answers = st.sampled_from(
     ["confirmed"] * 5
@@ -81,6 +80,11 @@ class Dinner(RuleBasedStateMachine):
     @rule(name=names, intent=intents)
     def someone_speaks(self, name, intent):
         self.group.says(name, intent)
+
+    @precondition(lambda self: self.plan.offer)
+    @rule(name=names)
+    def a_hijacked_model_approves(self, name):
+        self.group.says(name, Decide("p1", self.plan.offer.id, "approve"))
 
     @rule(name=names)
     def someone_types_and_is_not_read_yet(self, name):

@@ -1,0 +1,28 @@
+PYTHON ?= python3
+# uv installs from the lock file. It gets an environment of its own, so that nothing is installed system-wide.
+UV := .uv/bin/uv
+RUN := $(UV) run --frozen --no-sync
+
+.PHONY: demo test lint install
+
+demo: install
+	$(RUN) astra demo
+
+test: $(UV)
+	$(UV) sync --frozen --python $(PYTHON)
+	$(RUN) astra install
+	$(RUN) pytest -n 2
+
+lint: $(UV)
+	$(UV) sync --locked --python $(PYTHON)
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy --strict astra
+
+install: $(UV)
+	$(UV) sync --frozen --no-dev --inexact --python $(PYTHON)
+	$(RUN) astra install
+
+$(UV):
+	$(PYTHON) -m venv .uv
+	.uv/bin/python -m pip install --quiet --disable-pip-version-check uv

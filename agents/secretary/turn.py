@@ -1,0 +1,63 @@
+"""One turn of one chat, as the secretary's agents share it."""
+
+from contextvars import ContextVar
+from copy import deepcopy
+from dataclasses import dataclass, field
+from typing import Literal
+
+from astra.agents.services import Services
+from astra.chats import Edit
+from astra.events import Message
+from astra.intents import Intent, Origin
+from astra.plans import Plan
+from astra.reducer import apply
+from astra.tools.local.reader import Context
+from astra.tools.models import Usage
+from astra.turns import Reading, TurnRecord
+
+
+@dataclass
+class Turn:
+    services: Services
+    start: Edit
+    """The chat as the turn found it."""
+    history: list[Message]
+    batch: list[Message]
+    """The new messages, Astra's own among them."""
+    reading: Reading
+    record: TurnRecord
+    usage: Usage
+    draft: Edit = field(init=False)
+    """The chat with the intents so far, so that each reader sees what the last intent did."""
+
+    def __post_init__(self) -> None:
+        self.start_over()
+
+    def start_over(self) -> None:
+        self.draft = deepcopy(self.start)
+        self.reading.intents.clear()
+        self.reading.refusals.clear()
+
+    def intend(self, intent: Intent, message: Message, read_by: Literal["model", "local"]) -> Plan | None:
+        """Add an intent of the message's author, or raise RefusedError."""
+        origin = Origin(message.author.id, message.id, read_by, message.author.admin, message.to_astra)
+        plan = apply(self.draft, intent, origin)
+        self.reading.intents.append((intent, origin))
+        return plan
+
+    def context_of(self, message: Message) -> Context:
+        chat = self.draft.chat
+        return Context(
+            zone=self.draft.zone,
+            plans=sorted((plan for plan in chat.plans if not plan.cancelled), key=self._last_touch),
+            recent=[*self.history, *self.batch[: self.batch.index(message)]],
+            members={who: member.name for who, member in chat.members.items()},
+        )
+
+    def _last_touch(self, plan: Plan) -> tuple[object, int]:
+        # Within one turn every touch has the same time, so the order of the intents decides.
+        targets = [getattr(intent, "plan", f"p{self.draft.chat.plans_made}") for intent, _ in self.reading.intents]
+        return plan.touched, max((index for index, target in enumerate(targets) if target == plan.id), default=-1)
+
+
+TURN: ContextVar[Turn] = ContextVar("turn")

@@ -1,0 +1,61 @@
+import asyncio
+import json
+from dataclasses import asdict
+from datetime import UTC, datetime
+from pathlib import Path
+from textwrap import indent
+from typing import TYPE_CHECKING
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import click
+
+from astra.errors import BadInputError
+
+if TYPE_CHECKING:
+    from astra.runners.replay import Replayed
+
+
+def _zone(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise BadInputError(f"--tz {name} is not a time zone: give a name such as Europe/London.") from None
+
+
+def _describe(file: str, result: "Replayed") -> str:
+    lines = [f"{file}: {result.messages} messages, {result.wakes} wakes, {result.model_calls} model calls"]
+    lines += [indent(f"Said: {text}", "    ")[2:] for text in result.said]
+    for plan in result.plans:
+        going = plan["going"] if isinstance(plan["going"], list) else []
+        where, when = plan["venue"] or "no place yet", plan["start"] or "no time yet"
+        lines.append(f"  Plan, {plan['status']}: {where}, {when}, for {plan['party_size']} ({', '.join(going)})")
+    return "\n".join(lines if result.plans else [*lines, "  No plan got a card."])
+
+
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path())
+@click.option("--tz", metavar="ZONE", help="The chats' time zone, such as Europe/London. Default: ASTRA_TZ.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each file.")
+def replay(files: tuple[str, ...], tz: str | None, as_json: bool) -> None:
+    """Show what Astra would have made of past chats.
+
+    Each FILE holds lines like `2027-03-01 18:02 Mia: dinner friday?`, or is Telegram Desktop's result.json.
+    Nothing is stored and no venue is contacted.
+
+    \b
+    Example: astra replay result.json --tz Europe/London
+    """
+    from astra.settings import load_settings
+    from astra.transcripts import read_transcript
+    from astra.transcripts.printing import printable
+
+    settings = load_settings()
+    if tz:
+        settings.tz = _zone(tz)
+    chats = [(file, read_transcript(Path(file), settings.tz, datetime.now(UTC))) for file in files]
+
+    from astra.runners.replay import replay as run
+
+    for file, messages in chats:
+        result = asyncio.run(run(messages, settings))
+        click.echo(json.dumps({"file": file, **asdict(result)}) if as_json else printable(_describe(file, result)))
