@@ -1,0 +1,63 @@
+"""The route through the venue's own site."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from google.adk.models import BaseLlm
+from google.adk.tools.tool_context import ToolContext
+
+from astra.agents.booker.commission import COMMISSION, Commission
+from astra.agents.running import bound
+from astra.agents.web_errand import build_web_errand
+from astra.agents.web_errand.attempt import ATTEMPT, Attempt
+from astra.agents.web_errand.gate import Gate
+from astra.agents.web_errand.values import Values
+from astra.errors import AstraError
+from astra.tools.browser.guard import web_host
+from astra.tools.browser.reading.meaning import warm_up
+from astra.tools.browser.session import Browser, open_browser
+
+LEG_SECONDS = 20 * 60
+"""Long enough for a slow model and a wait for a code."""
+
+
+def build_site_route(model: BaseLlm | None) -> Callable[[ToolContext], Awaitable[dict[str, str]]]:
+    web_errand = build_web_errand(model)
+
+    async def use_site(tool_context: ToolContext) -> dict[str, str]:
+        """Make, change or cancel the booking on the venue's own website."""
+        commission = COMMISSION.get()
+        tool_context.actions.skip_summarization = True
+        job, settings = commission.job, commission.services.settings
+        try:
+            await commission.before_step(f"open {web_host(_entrance(commission)) or 'the link'}")
+            warming = asyncio.create_task(asyncio.to_thread(warm_up))  # while the browser starts
+            warming.add_done_callback(lambda task: task.cancelled() or task.exception())
+            async with asyncio.timeout(LEG_SECONDS), open_browser(settings, job.trusted_hosts) as browser:
+                await warming
+                with bound(ATTEMPT, await _arrive(commission, browser)) as attempt:
+                    await tool_context.run_node(web_errand, use_sub_branch=True)
+                    commission.outcome = attempt.outcome
+        except TimeoutError:
+            commission.crashed(AstraError("The venue's site took too long: try again later."))
+        except Exception as error:
+            commission.crashed(getattr(error, "error", error))  # run_node wraps what its agents raise
+        outcome = commission.outcome
+        return {"status": outcome.status, "reason": outcome.reason} if outcome else {"status": "stopped"}
+
+    return use_site
+
+
+def _entrance(commission: Commission) -> str:
+    job = commission.job
+    return (job.manage_url if job.action != "book" else None) or job.details.url or ""
+
+
+async def _arrive(commission: Commission, browser: Browser) -> Attempt:
+    job, values = commission.job, Values(commission.job)
+    attempt = Attempt(job, commission, browser, values, Gate(commission, values))
+    browser.rule = attempt.gate.rule
+    url = _entrance(commission)
+    attempt.introduced = job.action != "book" and url == job.manage_url
+    attempt.see(await browser.open(url))
+    return attempt

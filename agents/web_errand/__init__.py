@@ -1,0 +1,31 @@
+"""Does one job on a website: a plan of steps, each acted on and checked, then a report."""
+
+from google.adk.agents import BaseAgent, LoopAgent, SequentialAgent
+from google.adk.models import BaseLlm
+
+from astra.agents.web_errand.code_generator import build_code_generator
+from astra.agents.web_errand.code_runner import build_code_runner
+from astra.agents.web_errand.reporter import build_reporter
+from astra.agents.web_errand.steps_provider import build_steps_provider
+from astra.agents.web_errand.verifier import build_verifier
+
+MOST_ROUNDS = 40
+
+
+def build_web_errand(model: BaseLlm | None) -> BaseAgent:
+    rounds = LoopAgent(
+        name="rounds",
+        description="Plans, acts and checks until the job is done or cannot be.",
+        sub_agents=[
+            build_steps_provider(model),
+            build_code_generator(model),
+            build_code_runner(),
+            build_verifier(model),
+        ],
+        max_iterations=MOST_ROUNDS,
+    )
+    return SequentialAgent(
+        name="web_errand",
+        description="Makes, changes or cancels a booking on the venue's own site.",
+        sub_agents=[rounds, build_reporter()],
+    )

@@ -1,0 +1,132 @@
+"""One go at a job on a site: all that the errand's agents share."""
+
+from collections import Counter
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
+
+from astra.agents.web_errand.gate import Gate
+from astra.agents.web_errand.schemas import Plan, Step, Verdict
+from astra.agents.web_errand.values import Values
+from astra.bookings import Outcome
+from astra.errands import Job, Supervisor
+from astra.tools.browser.page import Control, Page
+from astra.tools.browser.reading.form import Form, Table
+from astra.tools.browser.reading.statements import Statement, statements
+from astra.tools.browser.session import Browser, Result
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A step, and the control on the page that it acts on."""
+
+    step: Step
+    control: Control | None
+
+
+@dataclass(frozen=True)
+class Taken:
+    step: Step
+    control: Control | None
+    url: str
+    fingerprint: int
+    fault: str | None
+
+
+@dataclass
+class Attempt:
+    job: Job
+    supervisor: Supervisor
+    browser: Browser
+    values: Values
+    gate: Gate
+
+    form: Form = field(init=False)
+    chosen: Table = field(default_factory=Table)
+    """What the site has been set to, on this page or an earlier one."""
+    slot_clicked: bool = False
+    introduced: bool = False
+    """Whether the venue knows who is asking, or which booking is meant. Until then it cannot alter its record."""
+    edited: bool = False
+    """Whether the day, time or party has been set since a button was last pressed."""
+    public_links: set[str] = field(default_factory=set)
+    """Addresses seen before then, which cannot be this booking's own."""
+    lost: bool = False
+    live: bool = False
+
+    plan: Plan = field(default_factory=lambda: Plan(reason=""))
+    """The steps that are still to be taken."""
+    bound: list[Bound] = field(default_factory=list)
+    history: list[Taken] = field(default_factory=list)
+    asked: Counter[str] = field(default_factory=Counter)
+    script: list[str] = field(default_factory=list)
+    judged_steps: int = 0
+    judged_submissions: int = 0
+    """How many of each the verifier has seen the result of."""
+    remark: str = ""
+    """From the verifier to the planner."""
+    idle_rounds: int = 0
+
+    verdict: Verdict | None = None
+    outcome: Outcome | None = None
+
+    def __post_init__(self) -> None:
+        self.form = Form(Page(), self.job.details.start)
+
+    @property
+    def page(self) -> Page:
+        return self.form.page
+
+    @property
+    def wanted(self) -> Table:
+        details = self.job.details
+        return Table(details.start.date(), details.start.time(), details.party)
+
+    def see(self, result: Result, picked: Table | None = None) -> None:
+        """Take in the page as an action left it. `picked` is what that action chose, which not every page marks."""
+        self.form = Form(result.page, self.job.details.start)
+        self.lost |= result.lost
+        self.live |= result.live
+        before, picked = self.chosen, picked or Table()
+        self.chosen = self.form.shown.over(picked.over(before))
+        if picked.time:
+            self.slot_clicked = True
+        elif replace(before, time=None).differences(self.chosen):
+            self.slot_clicked = False  # another day or party has other times
+        if self.form.lists_times and not self.slot_clicked:
+            self.chosen = replace(self.chosen, time=self.form.shown.time)
+        reference = self.job.reference
+        if self.job.action != "book" and reference and reference.casefold() in self.page.text.casefold():
+            self.introduced = True
+        if not self.introduced:
+            self.public_links |= {self.page.url, *(control.href for control in self.page.controls)}
+
+    def note(self, step: Step, control: Control | None, page: Page, fault: str | None = None) -> None:
+        self.history.append(Taken(step, control, page.url, page.fingerprint, fault))
+
+    def times_taken(self, control: Control) -> int:
+        """How often a step has acted on this control of this page."""
+        return sum(
+            taken.url == self.page.url
+            and taken.control is not None
+            and taken.control.ref == control.ref
+            and taken.control.markup.split()[:1] == control.markup.split()[:1]
+            for taken in self.history
+        )
+
+    def is_stale(self, step: Step) -> bool:
+        """Whether the step has already been tried on a page that looked just like this one."""
+        same = (step.action, step.control, step.value, self.page.fingerprint)
+        return any(
+            (taken.step.action, taken.step.control, taken.step.value, taken.fingerprint) == same
+            and (taken.step.ref == step.ref or sum(c.label == step.control for c in self.page.controls) < 2)
+            for taken in self.history
+        )
+
+    def news(self) -> list[Statement]:
+        """What the page says that it did not say before the last submission. An alert is always news."""
+        before = self.gate.last.lines_before if self.gate.last else frozenset()
+        alerts = {line.text for line in self.page.lines if line.kind == "alert"}
+        return statements(self.page.lines, self.form.dates, besides=before - alerts)
+
+
+ATTEMPT: ContextVar[Attempt] = ContextVar("attempt")

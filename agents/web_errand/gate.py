@@ -1,0 +1,85 @@
+"""Stands between the errand and the venue's record: nothing that may alter it leaves before the supervisor knows."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+from urllib.parse import unquote_plus
+
+from astra.agents.web_errand.values import Values
+from astra.errands import Supervisor
+from astra.tools.browser.session import Held, Ruling
+
+Risk = Literal["none", "choice", "press", "commit"]
+"""What a step may do.
+
+`none`: the venue cannot act on it, since it does not know who is asking, or is only asked to look something up.
+`choice`: it sets a value. `press`: it reads like moving on. For both, a request that writes is held for the supervisor.
+`commit`: it reads like submitting, so the supervisor is told before it is taken.
+"""
+
+
+@dataclass
+class Submission:
+    """A step that may have altered the venue's record."""
+
+    label: str
+    form: int
+    """Tells one form from another."""
+    content: int
+    """Tells whether anything in it was changed."""
+    lines_before: frozenset[str]
+    moves_on: bool
+    """Whether its button read like "Next" and not like "Book"."""
+    sent: bool = False
+    """Whether anything left the browser."""
+    answered: bool = False
+    """Whether the venue has shown that it did not act: it refused, or asked for more."""
+
+
+@dataclass
+class Gate:
+    supervisor: Supervisor
+    values: Values
+    told: bool = False
+    risk: Risk = "none"
+    objection: str | None = None
+    """Why the step under way must not submit anything, should it try."""
+    blocked: bool = False
+    pending: Submission | None = None
+    """The step under way, which becomes a submission if it sends something."""
+    submissions: list[Submission] = field(default_factory=list)
+
+    @property
+    def last(self) -> Submission | None:
+        return self.submissions[-1] if self.submissions else None
+
+    @property
+    def in_doubt(self) -> bool:
+        return any(submission.sent and not submission.answered for submission in self.submissions)
+
+    async def begin(self, risk: Risk, step: Submission | None = None, objection: str | None = None) -> None:
+        self.risk, self.pending, self.objection, self.blocked = risk, step, objection, False
+        if risk == "commit":
+            await self._submit()
+
+    async def rule(self, held: Held) -> Ruling:
+        if self.risk == "none":
+            return "allow"
+        email = self.values.given.get("email")
+        writes = held.writes or held.question is not None or bool(email and email in unquote_plus(held.url))
+        if not writes and not (self.risk == "commit" and self.pending):
+            return "allow"
+        if self.objection:
+            self.blocked = True
+            return "refuse"
+        await self._submit()
+        if self.pending is None or held.kind not in ("document", "xhr", "fetch"):
+            return "allow"
+        self.pending.sent = True
+        return "watch"
+
+    async def _submit(self) -> None:
+        if not self.told:
+            await self.supervisor.before_commit()
+            self.told = True
+        if self.pending and self.pending is not self.last:
+            self.submissions.append(self.pending)

@@ -1,0 +1,147 @@
+"""What code decides about a step, whichever tier proposed it."""
+
+from astra.agents.web_errand.attempt import Attempt
+from astra.agents.web_errand.gate import Risk, Submission
+from astra.agents.web_errand.schemas import Step
+from astra.agents.web_errand.values import PLACEHOLDER, is_card_number
+from astra.tools.browser.page import Control
+from astra.tools.browser.reading.fields import PERSONAL, button_kind
+from astra.tools.browser.reading.form import FACETS, Table
+from astra.tools.browser.reading.meaning import meaning
+from astra.tools.browser.reading.statements import stated
+
+MOST_SUBMISSIONS = 8
+MOVING_ON = ("onward", "search", "manage", "change", "back", "later", "earlier", "more", "fewer", "decline", "accept")
+
+
+def is_look_up(attempt: Attempt, control: Control) -> bool:
+    """Whether the button only asks the venue to find a booking."""
+    asks_reference = any(field.form == control.form for field in attempt.form.fields("reference"))
+    return asks_reference and not attempt.form.sets_table and button_kind(control) in ("manage", "search", "onward")
+
+
+def risk_of(attempt: Attempt, step: Step, control: Control | None) -> Risk:
+    if not attempt.introduced or (control and step.action == "click" and is_look_up(attempt, control)):
+        return "none"
+    if step.action == "press" and step.value == "Enter":
+        return "commit"
+    if control is None or step.action != "click":
+        return "press" if control and attempt.form.kinds.get(control.ref) == "code" else "choice"
+    if attempt.form.choice(control).time and not control.is_toggle:
+        return "commit" if attempt.live or control.submits else "press"
+    if control not in attempt.form.buttons() or any(control in attempt.form.openers(facet) for facet in FACETS):
+        return "choice"
+    kind = button_kind(control)
+    if kind in ("later", "earlier", "more", "fewer", "decline", "accept") and not control.submits:
+        return "choice" if kind not in ("decline", "accept") else "press"
+    return "press" if kind in MOVING_ON and not attempt.live else "commit"
+
+
+def refusal(attempt: Attempt, step: Step, control: Control | None) -> str | None:
+    """Why the step must not be taken at all."""
+    if step.action == "back" and attempt.gate.submissions:
+        return "going back could send the form again"
+    if control is None:
+        return None
+    if control.disabled:
+        return "it is disabled"
+    if step.action in ("fill", "ask", "select"):
+        return _refuse_entry(attempt, step, control)
+    if control.is_toggle:
+        ticks = step.action == "check" or (step.action == "click" and not control.chosen)
+        kind = meaning("checkbox", control.label) if control.role != "radio" else "other"
+        if ticks and (kind == "captcha" or (kind == "marketing" and not control.required)):
+            return "a CAPTCHA or a consent to marketing is never ticked"
+    if attempt.form.choice(control).time and attempt.form.choice(control).differences(attempt.wanted):
+        is_opener = control in attempt.form.openers("time") and not control.submits and not attempt.introduced
+        return None if is_opener else "that is not the time that was asked for"
+    if step.action in ("click", "press") and control in attempt.form.buttons():
+        return _refuse_button(attempt, control)
+    return None
+
+
+def _refuse_entry(attempt: Attempt, step: Step, control: Control) -> str | None:
+    kind = attempt.form.kinds.get(control.ref)
+    if kind in ("card", "password", "captcha") or is_card_number(step.value):
+        return "card details, passwords and CAPTCHAs are for a person"
+    if step.action == "fill" and step.value and kind in (*PERSONAL, "code") and not PLACEHOLDER.fullmatch(step.value):
+        return "a contact detail or code is never made up: use its placeholder, or ask"
+    if attempt.job.action != "book" and kind in PERSONAL and not attempt.introduced and attempt.form.sets_table:
+        return "this form makes a new booking"
+    return None
+
+
+def _refuse_button(attempt: Attempt, control: Control) -> str | None:
+    kind, action = button_kind(control), attempt.job.action
+    if kind == "pay" and attempt.introduced:
+        return "paying is for a person"
+    if kind == "cancel" and action != "cancel" and attempt.introduced:
+        return "the job is not to cancel"
+    if kind == "book" and action != "book" and (control.href or action == "cancel"):
+        return "the job is not to make a new booking"
+    return None
+
+
+def submission(attempt: Attempt, control: Control | None) -> Submission:
+    fields = [c for c in attempt.form.controls if c.is_field or c.is_toggle]
+    return Submission(
+        label=control.label if control else "",
+        form=hash(
+            (
+                control and control.label,
+                control and control.floating,
+                *(field.markup for field in fields if field.takes_text),
+            )
+        ),
+        content=hash((attempt.chosen, *((field.value, field.chosen) for field in fields))),
+        lines_before=frozenset(line.text for line in attempt.page.lines),
+        moves_on=control is not None and (button_kind(control) in MOVING_ON or attempt.form.choice(control) != Table()),
+    )
+
+
+def objection(attempt: Attempt, control: Control | None, proposed: Submission) -> str | None:
+    """Why the step must not submit anything."""
+    sent = [earlier for earlier in attempt.gate.submissions if earlier.sent]
+    if len(sent) >= MOST_SUBMISSIONS:
+        return "too much has been submitted already"
+    for earlier in sent:
+        if earlier.label == proposed.label and not earlier.answered:
+            return "this was submitted before, and the venue may have acted on it"
+        if (earlier.form, earlier.content) == (proposed.form, proposed.content) and not _is_next_page(
+            earlier, proposed
+        ):
+            return "exactly this was submitted before"
+    if attempt.form.fields("card"):
+        return "the form asks for a card"
+    for box in attempt.form.controls:
+        if (
+            box.role in ("checkbox", "switch")
+            and box.chosen
+            and not box.required
+            and meaning("checkbox", box.label) == "marketing"
+        ):
+            return f'"{box.label[:60]}" is ticked: untick it'
+    return _wrong_table(attempt, control) if attempt.job.action != "cancel" else None
+
+
+def _is_next_page(earlier: Submission, proposed: Submission) -> bool:
+    """Two pages of a wizard, or a link and the page that it leads to, may have a button of the same name."""
+    return not earlier.lines_before <= proposed.lines_before
+
+
+def _wrong_table(attempt: Attempt, control: Control | None) -> str | None:
+    form, wanted = attempt.form, attempt.wanted
+    kind = button_kind(control) if control else "confirm"
+    if attempt.job.action == "change" and kind in ("change", "manage") and not form.sets_table:
+        return None
+    chosen = (form.choice(control) if control else Table()).over(attempt.chosen)
+    wrong = [facet for facet in chosen.differences(wanted) if kind != "search" or facet != "time"]
+    if wrong:
+        return f"the site is set to {wrong[0]} {getattr(chosen, wrong[0])}, not {getattr(wanted, wrong[0])}"
+    agrees = {} if form.sets_table else stated(form, wanted)
+    if wrong := [facet for facet, agreed in agrees.items() if not agreed]:
+        return f"the page's summary gives another {wrong[0]} than the job's"
+    unset = [facet for facet in ("date", "time") if getattr(chosen, facet) is None and facet not in agrees]
+    if attempt.job.action == "book" and unset and kind in ("book", "confirm") and form.sets_table:
+        return f"no {unset[0]} has been chosen"
+    return None

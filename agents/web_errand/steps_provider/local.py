@@ -1,0 +1,206 @@
+"""The planner for when there is no model: clear the way, set the table, say who, move on."""
+
+from astra.agents.web_errand.attempt import Attempt
+from astra.agents.web_errand.rules import refusal
+from astra.agents.web_errand.schemas import Plan, Step
+from astra.agents.web_errand.steps_provider.guest import introduce, look_up
+from astra.agents.web_errand.steps_provider.table import Stuck, set_table
+from astra.tools.browser.page import Control
+from astra.tools.browser.reading.fields import button_kind
+from astra.tools.browser.reading.meaning import likeness, meaning
+from astra.tools.browser.reading.statements import statements
+
+MOST_DETOURS = 4
+FORWARD = {
+    "book": ("confirm", "book", "onward", "search"),
+    "change": ("save", "confirm", "change", "onward", "search", "book"),
+    "cancel": ("cancel", "confirm", "onward"),
+}
+WAYS_IN = {
+    "book": ("book", "search", "onward"),
+    "change": ("manage", "change", "book"),
+    "cancel": ("manage", "cancel", "change", "book"),
+}
+
+
+def plan_locally(attempt: Attempt) -> Plan:
+    if attempt.gate.in_doubt:
+        return _wait(attempt) or Plan(reason="The venue's answer is not clear.")
+    try:
+        for stage in (_clear_the_way, _find_the_booking, _work_the_form, _follow_a_link, _wait, _turn_back):
+            if plan := stage(attempt):
+                return plan
+    except Stuck as stuck:
+        return (_is_loading(attempt) and _wait(attempt)) or Plan(reason=str(stuck), obstacle=stuck.obstacle)
+    return _give_up(attempt)
+
+
+def _first(attempt: Attempt, reason: str, controls: list[Control]) -> Plan | None:
+    for control in controls:
+        step = Step.on(control)
+        if not attempt.is_stale(step) and not refusal(attempt, step, control):
+            return Plan(reason=reason, steps=[step])
+    return None
+
+
+def _clear_the_way(attempt: Attempt) -> Plan | None:
+    form = attempt.form
+    blocked = any(control.covered for control in attempt.page.controls)
+    is_ours = blocked and (
+        form.sets_table
+        or form.fields("code", "reference", "name", "card")
+        or form.buttons("cancel", "confirm", "save", "book")
+    )
+    buttons = [
+        button
+        for kind in ("decline", "accept", "onward")
+        for button in form.buttons(kind)
+        if (blocked and not is_ours)
+        or (not button.href and (button.floating or kind != "onward") and _is_about_cookies(attempt, button))
+    ]
+    return _first(
+        attempt, "Something is in the way.", [button for button in buttons if not attempt.times_taken(button)]
+    )
+
+
+def _is_about_cookies(attempt: Attempt, button: Control) -> bool:
+    return "cookie" in f"{button.name} {button.markup}".lower() or meaning("sentence", button.caption) == "cookies"
+
+
+def _find_the_booking(attempt: Attempt) -> Plan | None:
+    if (
+        attempt.job.action == "book"
+        or not attempt.form.fields("reference")
+        or (attempt.introduced and attempt.form.sets_table)
+    ):
+        return None
+    if any(said.kind == "not_found" for said in statements(attempt.page.lines, attempt.form.dates)):
+        raise Stuck("needs_person", "The venue's site could not find the booking.")
+    if steps := [step for step in look_up(attempt) if not attempt.is_stale(step)]:
+        return Plan(reason="Look the booking up.", steps=steps)
+    field = attempt.form.fields("reference")[0]
+    buttons = [button for button in attempt.form.buttons() if button.form == field.form and not button.href]
+    kinds = (attempt.job.action, "manage", "search", "onward", "confirm")
+    buttons = [button for kind in kinds for button in buttons if button_kind(button) == kind] + [
+        b for b in buttons if b.submits
+    ]
+    return _first(attempt, "Look the booking up.", buttons)
+
+
+def _work_the_form(attempt: Attempt) -> Plan | None:
+    form, action = attempt.form, attempt.job.action
+    if action != "book" and not attempt.introduced:
+        return None
+    begun = attempt.chosen.date or attempt.chosen.time or attempt.introduced
+    starts_with_who = form.asks_who and any(not button.href for button in form.buttons("onward", "book"))
+    if not (form.sets_table or begun or starts_with_who):
+        return None
+    steps = [] if action == "cancel" else set_table(attempt)
+    if not steps and _is_time_for_details(attempt):
+        _stop_for_a_person(attempt)
+        steps = introduce(attempt)
+    if steps := [step for step in steps if not attempt.is_stale(step)]:
+        return Plan(reason="Fill in the form.", steps=steps)
+    return (_is_loading(attempt) and _wait(attempt)) or _first(attempt, "Move on.", _forward(attempt))
+
+
+def _is_loading(attempt: Attempt) -> bool:
+    short = [line for line in attempt.page.lines if len(line.text) < 50 and line.text.endswith(("…", "...", "wait"))]
+    return attempt.page.busy or any(said.kind == "loading" for said in statements(short, attempt.form.dates))
+
+
+def _is_time_for_details(attempt: Attempt) -> bool:
+    """Nobody's details are typed while the page still has to be asked for its times."""
+    return bool(attempt.chosen.time) or not (attempt.edited and attempt.form.buttons("search"))
+
+
+def _stop_for_a_person(attempt: Attempt) -> None:
+    form = attempt.form
+    if form.fields("card") or (form.buttons("pay") and not _forward(attempt)):
+        raise Stuck("needs_person", "The venue wants a deposit or card details, which only a person can give.")
+    boxes = [meaning("checkbox", control.label) for control in form.controls if control.role == "checkbox"]
+    if form.fields("captcha") or "captcha" in boxes:
+        raise Stuck("needs_person", "The venue's site has a CAPTCHA, which only a person can answer.")
+    if any(field.required for field in form.fields("password")) and not form.buttons("onward"):
+        raise Stuck("needs_person", "The venue's site needs someone to sign in.")
+
+
+def _forward(attempt: Attempt) -> list[Control]:
+    """The buttons that could carry the form on, the likeliest first."""
+    form, kinds = attempt.form, FORWARD[attempt.job.action]
+    forms = {control.form for control in form.controls if form.kinds.get(control.ref, "other") != "other"} - {""}
+    at_work = form.sets_table or form.asks_who or bool(form.fields("code"))
+    ranked = []
+    for button in form.buttons():
+        kind = button_kind(button)
+        is_ours = button.form in forms
+        if button.zone != "main" or not (kind in kinds or (kind in ("other", "manage") and button.submits and is_ours)):
+            continue
+        if attempt.job.action == "cancel" and kind != "cancel" and form.sets_table:
+            continue
+        if kind == "book" and button.href and (at_work or attempt.introduced):
+            continue
+        if kind == "change" and attempt.job.action == "change" and attempt.chosen.time and not at_work:
+            continue  # on a review page, it leads back
+        order = kinds.index(kind) if kind in kinds else len(kinds)
+        searches_first = kind == "search" and attempt.edited and not attempt.chosen.time
+        ranked.append(((not searches_first, not button.floating, not is_ours, bool(button.href), order), button))
+    return [button for _, button in sorted(ranked, key=lambda entry: entry[0])]
+
+
+def _follow_a_link(attempt: Attempt) -> Plan | None:
+    """From a home page to the form, or to where bookings are looked up."""
+    action = attempt.job.action
+    if attempt.gate.submissions or (action == "book" and (attempt.introduced or attempt.chosen.time)):
+        return None
+    followed = {taken.control.href or taken.control.name for taken in attempt.history if taken.control}
+    links = [
+        link
+        for kind in WAYS_IN[action]
+        for link in sorted(attempt.form.buttons(kind), key=lambda link: -likeness("button", link.name)[1])
+        if (link.href or link.name) not in followed
+        and (link.href.startswith(("http", "javascript")) or not link.href)
+        and link.href != attempt.page.url
+        and not (link.submits and attempt.form.asks_who)
+    ]
+    menus = [c for c in attempt.form.buttons() if c.opens and not c.expanded and c.name not in followed and not c.form]
+    return _first(attempt, "Look for the way in.", links + menus[:MOST_DETOURS])
+
+
+def _wait(attempt: Attempt) -> Plan | None:
+    step = Step(action="wait")
+    waits = sum(taken.step.action == "wait" for taken in attempt.history[-4:])
+    return None if attempt.is_stale(step) or waits == 4 else Plan(reason="The page may still be loading.", steps=[step])
+
+
+def _turn_back(attempt: Attempt) -> Plan | None:
+    detours = sum(taken.step.action == "back" for taken in attempt.history)
+    strayed = attempt.page.url != attempt.history[0].url and not attempt.introduced and not attempt.chosen.date
+    if strayed and detours < MOST_DETOURS and not _handover(attempt) and not attempt.is_stale(Step(action="back")):
+        return Plan(reason="This page leads nowhere.", steps=[Step(action="back")])
+    return None
+
+
+def _handover(attempt: Attempt) -> str | None:
+    said = {statement.kind for statement in statements(attempt.page.lines, attempt.form.dates)}
+    if "password" in attempt.form.kinds.values() or "sign_in" in said or attempt.page.status == 401:
+        return "The venue's site needs someone to sign in."
+    if "captcha" in said or attempt.page.status == 403:
+        return "The venue's site lets only a person through."
+    if "payment" in said:
+        return "The venue wants a deposit or card details, which only a person can give."
+    return "The venue asks to be phoned for this." if "call" in said and not attempt.form.sets_table else None
+
+
+def _give_up(attempt: Attempt) -> Plan:
+    if reason := _handover(attempt):
+        return Plan(reason=reason, obstacle="needs_person")
+    if attempt.job.action != "book":
+        return Plan(
+            reason=f"I found no way to {attempt.job.action} the booking on the venue's site.", obstacle="needs_person"
+        )
+    if attempt.chosen.date or attempt.introduced or attempt.form.sets_table:
+        return Plan(reason="I could not get through the venue's booking form.", obstacle="needs_person")
+    return Plan(
+        reason="I found no booking form at that link: give the link of the booking page itself.", obstacle="failed"
+    )

@@ -1,0 +1,53 @@
+"""What is typed into a site. Steps, code, logs and prompts hold placeholders such as {email} in its place."""
+
+import re
+
+from astra.errands import Job
+
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
+
+
+class Values:
+    def __init__(self, job: Job) -> None:
+        given = job.contact.model_dump() | {"reference": job.reference, "notes": job.notes}
+        self.given: dict[str, str] = {key: value for key, value in given.items() if value}
+        self.dial_code = ""
+        """What the page's own country picker is set to, such as +44."""
+
+    def table(self) -> dict[str, str]:
+        table = dict(self.given)
+        if words := table.get("name", "").split():
+            table["first_name"] = " ".join(words[:-1] or words)
+            if len(words) > 1:
+                table.setdefault("last_name", words[-1])
+        if phone := table.get("phone"):
+            digits = re.sub(r"\(0\)|[^\d+]", "", phone)
+            table["compact_phone"] = digits
+            table["national_phone"] = digits.removeprefix(self.dial_code)
+        characters = re.sub(r"[\s-]", "", table.get("code", ""))
+        return table | {f"code_{place}": character for place, character in enumerate(characters, 1)}
+
+    def placeholder_for(self, typed: str) -> str | None:
+        """The placeholder of a field's content, allowing for a site that regroups the digits of a number."""
+        squeezed = {key: re.sub(r"[\s()-]", "", value).casefold() for key, value in self.table().items()}
+        wanted = re.sub(r"[\s()-]", "", typed).casefold()
+        keys = (key for key, value in squeezed.items() if value == wanted and not key.startswith("code_"))
+        return next((f"{{{key}}}" for key in keys), None)
+
+    def mask(self, text: str) -> str:
+        """Text without the contact details and codes that a page may echo."""
+        table = self.table()
+        for key in ("email", "phone", "compact_phone", "national_phone", "code", "name"):
+            # A lone first name is left, since it may as well be a month.
+            if len(value := table.get(key, "")) >= 4 and (key != "name" or " " in value):
+                pattern = r"[\s()-]*".join(map(re.escape, re.sub(r"[\s()-]", "", value)))
+                text = re.sub(rf"(?<!\w){pattern}(?!\w)", f"{{{key}}}", text, flags=re.I)
+        return text
+
+
+def is_card_number(text: str) -> bool:
+    for run in re.findall(r"(?<![+\d])\d(?:[ -]?\d){13,18}", text):
+        digits = [int(digit) for digit in reversed(re.sub(r"\D", "", run))]
+        if (sum(digits[::2]) + sum(sum(divmod(2 * digit, 10)) for digit in digits[1::2])) % 10 == 0:
+            return True
+    return False

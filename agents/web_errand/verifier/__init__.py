@@ -1,0 +1,68 @@
+"""Judges each round: go on, or end. Whatever either tier concludes is checked against the page before it counts."""
+
+from google.adk.agents import BaseAgent
+from google.adk.agents.callback_context import CallbackContext
+from google.adk.models import BaseLlm
+
+from astra.agents.judgment import read_prompt, typed_agent
+from astra.agents.web_errand.attempt import ATTEMPT, Attempt
+from astra.agents.web_errand.briefing import describe_history, describe_job, describe_page
+from astra.agents.web_errand.schemas import Verdict
+from astra.agents.web_errand.verifier.local import judge_locally
+from astra.agents.web_errand.verifier.proof import uphold
+
+MOST_IDLE_ROUNDS = 5
+
+
+def build_verifier(model: BaseLlm | None) -> BaseAgent:
+    verifier = typed_agent(
+        name="verifier",
+        description="Reads what the venue answered, and decides whether the errand goes on.",
+        model=model,
+        prompt=read_prompt(__package__),
+        output=Verdict,
+        question=_question,
+        shortcut=_certain,
+        local=lambda: judge_locally(ATTEMPT.get()),
+        accept=_accept,
+    )
+    verifier.after_agent_callback = _leave_loop_when_ended
+    return verifier
+
+
+def _question() -> str:
+    attempt = ATTEMPT.get()
+    return "\n\n".join([describe_job(attempt), describe_history(attempt), describe_page(attempt, mark_news=True)])
+
+
+def _certain() -> Verdict | None:
+    """Steps that submitted nothing have been read back already, and need no judge."""
+    attempt = ATTEMPT.get()
+    if attempt.verdict:
+        return attempt.verdict
+    if attempt.plan.obstacle:
+        return Verdict(result=attempt.plan.obstacle, reason=attempt.plan.reason)
+    if _has_news(attempt):
+        return None
+    return Verdict(result="go_on")
+
+
+def _has_news(attempt: Attempt) -> bool:
+    looks_finished = not attempt.bound and attempt.judged_steps == len(attempt.history)
+    submitted = attempt.judged_submissions < len(attempt.gate.submissions)
+    return looks_finished or submitted or attempt.gate.in_doubt or attempt.lost
+
+
+def _accept(verdict: Verdict) -> None:
+    attempt = ATTEMPT.get()
+    verdict = uphold(attempt, verdict)
+    if verdict.result == "go_on" and attempt.idle_rounds >= MOST_IDLE_ROUNDS:
+        verdict = uphold(attempt, Verdict(result="failed", reason="I could get no further on the venue's site."))
+    attempt.judged_submissions, attempt.judged_steps = len(attempt.gate.submissions), len(attempt.history)
+    attempt.verdict = None if verdict.result == "go_on" else verdict
+
+
+def _leave_loop_when_ended(callback_context: CallbackContext) -> None:
+    if verdict := ATTEMPT.get().verdict:
+        callback_context.actions.escalate = True
+        callback_context.state["verdict"] = verdict.result  # ADK sends no event for a callback that changes no state

@@ -1,0 +1,61 @@
+"""Jobs for the booker, and someone to supervise them."""
+
+import re
+from datetime import date, datetime, time, timedelta
+
+from astra.bookings import Contact, Details
+from astra.errands import HaltedError, Job
+
+MIA = Contact(name="Mia Tan", email="mia@example.com", phone="+44 20 7946 0123")
+# The 5th, two months or so ahead: it needs a calendar to be paged, and 05/03 reads two ways.
+START = datetime.combine((date.today() + timedelta(70)).replace(day=5), time(19, 30))
+
+
+def booking(url, start=START, party=5, contact=MIA, **more):
+    details = Details(venue="The venue", url=url, start=start, party=party)
+    return Job(**{"action": "book", "details": details, "contact": contact, "trusted_hosts": ("127.0.0.1",)} | more)
+
+
+def following(job, outcome, action, **changes):
+    """The job that changes or cancels what `job` booked."""
+    return job.model_copy(
+        update={
+            "action": action,
+            "details": job.details.model_copy(update=changes),
+            "held": job.details,
+            "reference": outcome.reference or job.reference,
+            "manage_url": outcome.manage_url or job.manage_url,
+        }
+    )
+
+
+class Booker:
+    """Answers from `answers`, then reads codes from the venue's mail. Halts at step `halt_at`, or at the commit."""
+
+    def __init__(self, venue=None, answers=(), halt_at=None):
+        self.venue = venue
+        self.answers = list(answers)
+        self.halt_at = halt_at
+        self.steps = []
+        self.questions = []
+        self.commits = 0
+        self.writes_at_commit = None
+
+    async def before_step(self, step):
+        self.steps.append(step)
+        if not self.commits and len(self.steps) == self.halt_at:
+            raise HaltedError
+
+    async def before_commit(self):
+        if self.halt_at is not None:
+            raise HaltedError
+        self.commits += 1
+        self.writes_at_commit = len(self.venue.ledger.writes) if self.venue else None
+
+    async def ask(self, question):
+        self.questions.append(question)
+        if self.answers:
+            return self.answers.pop(0)
+        if question.about == "code" and self.venue:
+            return re.search(r"\b\d{6}\b", self.venue.mailbox[-1].body)[0]
+        return None

@@ -1,0 +1,198 @@
+// Lists one frame's text and controls in reading order, through open shadow roots. Roles and names are those of
+// Chromium's accessibility tree; the rest is what that tree leaves out, such as input types and clickable <div>s.
+(prefix) => {
+  const watch = window.__astra ?? (window.__astra = { listeners: new WeakSet() });
+  watch.ids ??= new WeakMap();
+  const idOf = (el) => {
+    if (!watch.ids.has(el)) watch.ids.set(el, prefix + (watch.count = (watch.count ?? 0) + 1));
+    return watch.ids.get(el);
+  };
+  const stamp = (el) => (el.setAttribute("data-astra", idOf(el)), idOf(el));
+
+  const FIELDS = "input,select,textarea";
+  const ROLES = "button link checkbox radio switch option tab menuitem menuitemradio combobox spinbutton textbox slider";
+  const CONTROLS = `${FIELDS},button,a[href],summary,${ROLES.split(" ").map((role) => `[role=${role}]`)}`;
+  const CHOSEN = /(?<!(un|not)[-_]?)(selected|active|chosen|picked|checked)(?![a-z])/i;
+  const BARRED = /(^|[\s_-])(disabled|unavailable|sold-?out|booked|taken)($|[\s_])/i;
+
+  const tidy = (text) => (text ?? "").replace(/[\p{Co}\p{Cf}]/gu, "").replace(/\s+/g, " ").trim();
+  const parentOf = (el) => el.assignedSlot ?? el.parentElement ?? el.getRootNode().host;
+  const above = (el, test) => (!el ? null : test(el) ? el : above(parentOf(el), test));
+  const within = (el, selector) => above(el, (node) => node.matches(selector));
+  const childrenOf = (el) => (el.assignedNodes?.().length ? el.assignedNodes() : (el.shadowRoot ?? el).childNodes);
+  const classOf = (el) => el.getAttribute("class") ?? "";
+  const aria = (el, name) => el.getAttribute(`aria-${name}`);
+  const pointedAt = (el, name) =>
+    (aria(el, name) ?? "").split(" ").map((id) => el.getRootNode().getElementById(id)?.textContent ?? "").join(" ");
+
+  const isSeen = (el) => {
+    const box = el.getBoundingClientRect();
+    const onPage = box.right + scrollX > 0 && (box.bottom + scrollY > 0 || box.top > -3000);
+    return box.width > 1 && box.height > 1 && onPage && el.checkVisibility({ visibilityProperty: true });
+  };
+  const isVeiled = (el) => !isSeen(el) || getComputedStyle(el).opacity === "0";
+  const hit = (x, y) => {
+    let found = document.elementFromPoint(x, y);
+    for (let inner; (inner = found?.shadowRoot?.elementFromPoint(x, y)) && inner !== found; ) found = inner;
+    return found;
+  };
+
+  // Something is modal when fixed elements take the clicks all over the window.
+  const isFixed = (el) => getComputedStyle(el).position === "fixed";
+  const probes = [[0.5, 0.5], [0.02, 0.3], [0.97, 0.3], [0.02, 0.7], [0.97, 0.7]];
+  const layers = probes.map(([x, y]) => above(hit(x * innerWidth, y * innerHeight), isFixed));
+  const modal = document.querySelector(":modal");
+  const overlays = modal ? [modal] : layers.every(Boolean) ? layers : [];
+  const isCovered = (el) => {
+    if (!overlays.length || above(el, (node) => overlays.includes(node))) return false;
+    const box = el.getBoundingClientRect();
+    return !above(hit(box.x + box.width / 2, box.y + box.height / 2), (node) => node === el);
+  };
+
+  const isDay = (el) =>
+    /^\s*\d\d?\s*$/.test(el.textContent) &&
+    (el.matches("[role=gridcell],[data-date]") || el.parentElement?.childElementCount >= (el.matches("td") ? 7 : 28));
+  const isControl = (el, style) => {
+    if (el.matches(CONTROLS)) return el.matches(FIELDS) || !el.querySelector(`${FIELDS},[role=spinbutton]`);
+    if (el.control || el.shadowRoot || el.matches("body,slot") || el.querySelector(`${CONTROLS},slot`)) return false;
+    if (within(el, "label")?.control || el.textContent.length > 400) return false;
+    const pointer = style.cursor === "pointer";
+    if (!(pointer || el.onclick || watch.listeners.has(el) || el.tabIndex >= 0 || isDay(el))) return false;
+    // A list that listens on behalf of its items is not itself the control.
+    const inner = [...el.querySelectorAll("*")];
+    if (!pointer && inner.some((node) => getComputedStyle(node).cursor === "pointer" || isDay(node) !== isDay(el))) return false;
+    const alike = [...el.children].filter((child) => child.tagName === el.firstElementChild.tagName && /\d/.test(child.textContent));
+    return alike.length < 4;
+  };
+  const isPresent = (el) => {
+    if (el.matches("[type=checkbox],[type=radio]")) return isSeen(el) || [...el.labels].some(isSeen) || isSeen(parentOf(el));
+    if (el.matches("select")) return isSeen(el) || Boolean(el.nextElementSibling?.matches("div,span") && el.nextElementSibling.innerText.includes(el.selectedOptions[0]?.text));
+    if (el.matches("[role=combobox]")) return el.checkVisibility({ visibilityProperty: true });
+    // A field that people cannot see is a trap for robots.
+    if (el.matches(FIELDS)) return !isVeiled(el) && !(el.tabIndex < 0 && within(el, "[aria-hidden=true]")) && isSeen(parentOf(el));
+    return isSeen(el);
+  };
+
+  const groupName = (el) => {
+    const group = within(parentOf(el), "fieldset,[role=group],[role=radiogroup],[role=listbox]");
+    return group && (pointedAt(group, "labelledby").trim() || aria(group, "label") || group.querySelector("legend")?.textContent);
+  };
+  const tableHeads = (el) => {
+    const cell = el.closest("td");
+    const top = cell?.closest("table")?.rows[0];
+    if (!top || top === cell.parentElement || !/\d[:.h]\d|[ap]\.?m|^\D+$/i.test(el.textContent)) return "";
+    return `${top.cells[cell.cellIndex]?.innerText ?? ""} ${cell.parentElement.querySelector("th")?.innerText ?? ""}`;
+  };
+  const shownBeside = (el) => {
+    // A searchable dropdown shows its choice next to an empty input.
+    for (let box = el.parentElement, level = 0; box && level < 3 && !box.querySelector("label,button"); box = box.parentElement, level++)
+      if (tidy(box.innerText)) return box.innerText;
+    return "";
+  };
+
+  const describe = (el, style, zone) => {
+    const field = el.matches(FIELDS) && !/^(submit|button|image|reset)$/.test(el.type);
+    const toggle = el.matches("[type=checkbox],[type=radio]");
+    const cell = !field && el.parentElement?.matches("td,li,[role=gridcell]") ? el.parentElement : el;
+    const dated = el.closest("[data-date]") ?? el.querySelector("time[datetime]") ?? el;
+    const classes = `${classOf(el)} ${classOf(cell)}`.split(/\s+/).filter((name) => !name.includes(":")).join(" ");
+    const form = el.form ?? within(el, "form");
+    const text = field ? "" : tidy(el.innerText || el.value || el.getRootNode().host?.innerText);
+    const labels = [...(el.labels ?? [])].map((label) => label.innerText).join(" ");
+    const role = el.computedRole ?? el.getAttribute("role") ?? "";
+    const marks = [el, cell].flatMap((node) => ["selected", "pressed", "checked"].map((name) => aria(node, name)));
+    let value = field && !toggle ? el.value : (aria(el, "valuetext") ?? aria(el, "valuenow") ?? "");
+    if (el.matches("select")) value = el.selectedOptions[0]?.label;
+    else if (role === "combobox") value ||= field ? shownBeside(el) : text;
+    if (el.type === "password") value &&= "(hidden)";
+    return {
+      ref: stamp(el),
+      role,
+      name: tidy(el.computedName || aria(el, "label") || labels || text || el.title),
+      text,
+      input: !field ? "" : el.matches("input") ? el.type : el.localName,
+      value: tidy(value),
+      options: [...(el.options ?? [])].map((option) => ({ label: tidy(option.label), value: option.value, disabled: option.disabled })),
+      chosen: toggle ? el.checked : marks.includes("true") || (!field && !marks.includes("false") && CHOSEN.test(classes)),
+      disabled:
+        el.matches(":disabled") ||
+        Boolean(within(el, "[aria-disabled=true]")) ||
+        (!field && (BARRED.test(classes) || style.cursor === "not-allowed" || style.textDecorationLine === "line-through")),
+      readonly: Boolean(el.readOnly),
+      required: Boolean(el.required) || aria(el, "required") === "true",
+      invalid: aria(el, "invalid") === "true" || Boolean(field && el.value && !toggle && !el.validity.valid),
+      opens: (aria(el, "haspopup") ?? "false") !== "false" || el.matches("[aria-expanded],summary"),
+      expanded: aria(el, "expanded") === "true" || el.matches("[open]>summary"),
+      submits: Boolean(el.form) && /^(submit|image)$/.test(el.type),
+      veiled: field && isVeiled(el),
+      covered: isCovered(field && isVeiled(el) ? parentOf(el) : el),
+      floating: Boolean(above(el, (node) => isFixed(node) || node.matches("dialog,[role=dialog],[role=alertdialog]"))),
+      autocomplete: el.getAttribute("autocomplete") ?? "",
+      placeholder: tidy(el.placeholder),
+      help: tidy(`${pointedAt(el, "describedby")} ${el.title}`).slice(0, 160),
+      markup: tidy(`${el.getAttribute("name") ?? ""} ${el.id} ${field ? "" : `${classOf(el)} ${el.firstElementChild ? classOf(el.firstElementChild) : ""}`}`).slice(0, 120),
+      data: field && !toggle ? "" : [...new Set([el, dated])].flatMap((node) => [...node.attributes]).filter((at) => /^(data-(?!astra)|value$|datetime$)/.test(at.name)).map((at) => at.value).join(" ").slice(0, 120),
+      href: el.matches("a[href]") ? String(el.href) : "",
+      most: /^\d+$/.test(el.max) ? Number(el.max) : null,
+      length: el.maxLength > 0 ? el.maxLength : null,
+      group: tidy(groupName(el)).slice(0, 120),
+      heads: tidy(tableHeads(el)).slice(0, 80),
+      family: el.type === "radio" && el.name ? `${prefix}${el.name}` : "",
+      form: form ? idOf(form) : "",
+      zone,
+    };
+  };
+
+  const items = [];
+  let line = null;
+  const flush = () => {
+    if (line && (line.text = tidy(line.text))) items.push(line);
+    line = null;
+  };
+  const zoneOf = (el, zone) => {
+    if (el.matches("nav,[role=navigation]")) return "nav";
+    if (el.matches("footer,[role=contentinfo]") && !within(el, "main,form,dialog,article,section,[role=dialog]")) return "footer";
+    return zone;
+  };
+  const kindOf = (el, kind) => {
+    if (el.matches("[role=alert]") || /(^|[\s_-])(errors?|errorlist|danger|invalid-feedback)($|[\s_-])/.test(classOf(el))) return "alert";
+    return el.matches("h1,h2,h3,h4,legend,[role=heading]") ? "heading" : kind;
+  };
+
+  const walk = (el, zone, kind, mute) => {
+    if (el.matches("script,style,noscript,template,option,datalist,[inert],input[type=hidden]")) return;
+    const style = getComputedStyle(el);
+    if (style.display !== "contents" && !el.checkVisibility() && !el.matches(FIELDS)) return;
+    if (el.matches("iframe")) {
+      flush();
+      if (isSeen(el)) items.push({ frame: stamp(el), title: tidy(el.title), covered: isCovered(el) });
+      return;
+    }
+    if (isControl(el, style)) {
+      if (el.matches(FIELDS) && !el.checkVisibility() && !parentOf(el).checkVisibility()) return;
+      if (isPresent(el)) flush(), items.push(describe(el, style, zone));
+      return;
+    }
+    const breaks = (!/^(inline|contents)/.test(style.display) || el.matches("br")) && !el.matches("dt,dd,th,td");
+    if (breaks || el.matches("dt")) flush();
+    [zone, kind] = [zoneOf(el, zone), kindOf(el, kind)];
+    mute ||= el.matches("label") && Boolean(el.control?.checkVisibility()); // it is the control's name
+    for (const child of childrenOf(el)) {
+      if (child instanceof Element) walk(child, zone, kind, mute);
+      else if (child instanceof Text && !mute && style.visibility === "visible" && !el.matches("details:not([open])")) {
+        if (child.data.trim()) line ??= { text: "", kind, zone };
+        if (line) line.text += child.data;
+      }
+    }
+    if (breaks || el.matches("dd")) flush();
+    else if (line && el.matches("dt,th")) line.text = `${line.text.trim().replace(/:$/, "")}: `;
+    else if (line && !el.matches("b,strong,i,em,u,sup,mark")) line.text += " ";
+  };
+  if (document.body) walk(document.body, "main", "text", false);
+  flush();
+  const busy = [...document.querySelectorAll("[aria-busy=true]")].some((el) => el.checkVisibility());
+  const language = /^[a-z]{2,3}(-[a-z]{2})?\b/i.exec(document.documentElement?.lang ?? "")?.[0] ?? "";
+  const monthsIn = (month) => Array.from({ length: 12 }, (_, n) => new Date(2000, n).toLocaleString(language || "en", { month }));
+  const months = /^(en|$)/i.test(language) ? [] : [...monthsIn("long"), ...monthsIn("short")];
+  return JSON.stringify({ items, title: document.title, language, months, busy });
+}

@@ -1,0 +1,164 @@
+"""Dates, times and head counts, as sites write them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import date, time
+from itertools import pairwise
+
+from astra.tools.browser.page import Control, Page
+
+ENGLISH = "january february march april may june july august september october november december"
+NUMERALS = "one two three four five six seven eight nine ten eleven twelve"
+NUMBERS = {word: number for number, word in enumerate(NUMERALS.split(), 1)}
+NUMBER = rf"(?<![\d:./-])\b(\d{{1,3}}|{'|'.join(NUMBERS)})\b(?![:./]\d)"
+HEADS = r"(?:guests?|people|persons?|personen|personnes|personas|adults?|diners?|covers?|pax|players?|seats?|ppl)"
+HEAD_COUNT = re.compile(
+    rf"{NUMBER}\+?[^\S\n]*{HEADS}\b"
+    rf"|(?:\b(?:{HEADS}|party|party size|group size):\s*|\b(?:party of|table for) ){NUMBER}",
+    re.I,
+)
+
+ISO = re.compile(r"(?<!\d)(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
+NUMERIC = re.compile(r"(?<![\d./-])(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?!\d)")
+FORMAT = re.compile(r"\b(dd?|mm?|yyyy|tt|jj)([-/. ])(dd?|mm?)\2(dd?|yyyy|yy|jjjj|aaaa)\b", re.I)
+CODES = dict.fromkeys(("d", "dd", "tt", "jj"), "%d") | dict.fromkeys(("m", "mm"), "%m")
+CODES |= dict.fromkeys(("yyyy", "jjjj", "aaaa"), "%Y") | {"yy": "%y"}
+CLOCK = re.compile(
+    r"(?<![\d:.£$€/+])(?P<hour>[012]?\d)(?:(?:(?:[:h]|\.(?!\d\d\.\d))(?P<minute>[0-5]\d)(?::00)?(?!\d|\s?[€%]))"
+    r"|(?=\s?[ap]\.?\s?m\b))(?:\s?(?P<half>[ap])\.?\s?m\b\.?)?|\b(?P<noon>noon|midday)\b",
+    re.I,
+)
+UNTIL = re.compile(r"\s*(?:[-–—]|to|until)\s*")
+
+
+def times_in(text: str) -> list[time]:
+    """The times that `text` names. Of a span, only the start."""
+    found = []
+    matches = list(CLOCK.finditer(text))
+    ends = {b.start(): a for a, b in pairwise(matches) if UNTIL.fullmatch(text[a.end() : b.start()])}
+    end_of = {ends[match.start()].start(): match for match in matches if match.start() in ends}
+    for match in matches:
+        if match.start() in ends:
+            continue
+        hour, half = int(match["hour"] or 12), match["half"]
+        if not half and (end := end_of.get(match.start())) and end["half"] and hour % 12 <= int(end["hour"]) % 12:
+            half = end["half"]
+        if half and hour <= 12:
+            hour = hour % 12 + (12 if half.lower() == "p" else 0)
+        if hour < 24:
+            found.append(time(hour, int(match["minute"] or 0)))
+    return found
+
+
+def times_of(labels: Sequence[str]) -> list[time | None]:
+    """The time of each label in a list. One that runs 5:00, 5:30 with no am or pm is of the evening."""
+    times = [next(iter(times_in(label)), None) for label in labels]
+    bare = not any(re.search(r"\b0\d[:.h]|\d\s?[ap]\.?m", label, re.I) for label in labels)
+    if not bare or any(moment and moment.hour > 12 for moment in times):
+        return times
+    afternoon = False
+    for index, moment in enumerate(times):
+        if moment and (afternoon := afternoon or moment.hour % 12 <= 6):
+            times[index] = moment.replace(hour=moment.hour % 12 + 12)
+    return times
+
+
+def head_counts_in(text: str) -> list[int]:
+    return [_number(first or second) for first, second in HEAD_COUNT.findall(text)]
+
+
+def count_of(label: str) -> int | None:
+    """The one exact number in a label. "9+" and "5-8" have none."""
+    numbers = re.findall(NUMBER, label, re.I)
+    inexact = re.search(r"\d\s*(\+|[-–]\s*\d)|\b(more|over|larger)\b", label, re.I)
+    return _number(numbers[0]) if len(numbers) == 1 and not inexact else None
+
+
+def _number(word: str) -> int:
+    return int(word) if word.isdigit() else NUMBERS[word.lower()]
+
+
+class Dates:
+    """Reads and writes dates in one page's manner. A date with no year is taken to be the one closest to `near`."""
+
+    def __init__(self, page: Page, near: date) -> None:
+        self.near = near
+        self.months = {name[:size]: n for n, name in enumerate(ENGLISH.split(), 1) for size in (3, 9)} | {"sept": 9}
+        self.months |= {name.lower().rstrip("."): n % 12 + 1 for n, name in enumerate(page.months)}
+        month = rf"(?<![^\W\d])(?P<month>{'|'.join(map(re.escape, self.months))})(?![^\W\d])\.?"
+        day = r"(?<![\d:])(?P<day>\d\d?)(?:st|nd|rd|th|er)?(?!\d|[:.]\d|\s?[ap]\.?m\b)"
+        year = r"(?:,? (?:de )?(?P<year>20\d\d))?"
+        self._worded = (
+            re.compile(rf"{day}\.?[ -]?(?:of |de )?{month}{year}", re.I),
+            re.compile(rf"{month} {day}{year}", re.I),
+        )
+        self._month = re.compile(month + year, re.I)
+        self.day_first = _day_first(page)
+
+    def within(self, text: str) -> list[date]:
+        """Every date that `text` may name: both readings of 03/05/2027, unless the page has shown its order."""
+        found = []
+        for year, month, day in self._candidates(text):
+            with suppress(ValueError):
+                found.append(date(year or self._year_of(month), month, day))
+        return list(dict.fromkeys(found))
+
+    def one(self, *texts: str) -> date | None:
+        """The date of the first text that names one. An ambiguous one is `near`, if it can be."""
+        for text in texts:
+            if found := self.within(text):
+                return self.near if self.near in found and NUMERIC.search(text) else found[0]
+        return None
+
+    def month(self, text: str) -> date | None:
+        """The first day of the month that a calendar's caption names."""
+        if not (match := self._month.search(text)):
+            return None
+        month, year = self.months[match["month"].lower()], re.search(r"\b20\d\d\b", text)
+        return date(int(year[0]) if year else self._year_of(month), month, 1)
+
+    def without(self, text: str) -> str:
+        for pattern in (ISO, NUMERIC, *self._worded, CLOCK):
+            text = pattern.sub(" ", text)
+        return text
+
+    def spell(self, day: date, field: Control) -> str | None:
+        """The date as a text field wants it, if the field or the page says how."""
+        hints = f"{field.placeholder} {field.name} {field.help} {field.caption}"
+        if shape := FORMAT.search(hints):
+            return day.strftime(shape[2].join(CODES[part.lower()] for part in shape.group(1, 3, 4)))
+        if ISO.search(f"{hints} {field.value}"):
+            return day.isoformat()
+        if (example := NUMERIC.search(f"{hints} {field.value}")) and self.day_first is not None:
+            return day.strftime(example[2].join(["%d", "%m", "%Y"] if self.day_first else ["%m", "%d", "%Y"]))
+        return None
+
+    def _candidates(self, text: str) -> Iterator[tuple[int | None, int, int]]:
+        for year, month, day in ISO.findall(text):
+            yield int(year), int(month), int(day)
+        for first, mark, second, year in NUMERIC.findall(text):
+            day_first = True if mark == "." or int(first) > 12 else False if int(second) > 12 else self.day_first
+            if day_first is not False:
+                yield 2000 + int(year) % 100, int(second), int(first)
+            if not day_first:
+                yield 2000 + int(year) % 100, int(first), int(second)
+        for pattern in self._worded:
+            for match in pattern.finditer(text):
+                yield int(match["year"] or 0), self.months[match["month"].lower()], int(match["day"])
+            text = pattern.sub(" ", text)
+
+    def _year_of(self, month: int) -> int:
+        return self.near.year + round((self.near.month - month) / 12)
+
+
+def _day_first(page: Page) -> bool | None:
+    words = " ".join([page.text, *(f"{c.name} {c.placeholder} {c.help} {c.value}" for c in page.controls)])
+    words += " ".join(option.label + " " for control in page.controls for option in control.options)
+    if shape := FORMAT.search(words):
+        return shape[1][0].lower() in "dtj"
+    for first, _, second, _ in NUMERIC.findall(words):
+        if max(int(first), int(second)) > 12:
+            return int(first) > 12
+    language = page.language.lower()
+    return None if language in ("", "en", "en-ca") else language != "en-us"

@@ -1,0 +1,108 @@
+"""What a page's text says about a booking."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from astra.tools.browser.page import Line, Page
+from astra.tools.browser.reading.form import Form, Table
+from astra.tools.browser.reading.meaning import likeness, meaning
+from astra.tools.browser.reading.notation import Dates, head_counts_in, times_in
+
+MOST_SENTENCES = 60
+DONE = ("confirmed", "changed", "cancelled")
+# Embeddings barely notice grammar, and "will be confirmed" or "is not booked" must never count as done.
+HEDGE = re.compile(
+    r"\b(not|cannot|never|no longer|will be|to be|be able|once|until|unless|if|when|after|before|may be|can be"
+    r"|must|pending|unable|failed|almost|nearly|un(confirmed|successful))\b|n['’]t\b|['’]ll be\b|\?",
+    re.I,
+)
+CODE = re.compile(
+    r"(?<![\w@./-])#?((?=[A-Za-z_-]*\d)[A-Za-z0-9][A-Za-z0-9_-]{2,39}|[A-Z]{2,4}-[A-Z]{4,}|[A-Z]{5,10})(?![\w@/-]|\.\w)"
+)
+
+
+@dataclass(frozen=True)
+class Statement:
+    kind: str
+    """One of the `sentence` kinds in examples.txt, or `hedged` for one that only sounds done."""
+    text: str
+    alert: bool
+
+
+def statements(lines: list[Line], dates: Dates, besides: Collection[str] = ()) -> list[Statement]:
+    """What each sentence says, leaving out the lines in `besides`."""
+    sentences = [
+        (sentence, line.kind == "alert")
+        for line in lines
+        if line.text not in besides
+        for sentence in re.split(r"(?<=[.!?])(?<![ap]\.m\.)\s+|\s[—–·|]\s(?=\D)", line.text)
+        if re.search(r"[^\W\d]{4}", sentence)
+    ]
+    return [Statement(kind_of(text, dates), text, alert) for text, alert in sentences[:MOST_SENTENCES]]
+
+
+def kind_of(sentence: str, dates: Dates) -> str:
+    words = dates.without(sentence)
+    # A name or a greeting beside the news would drown it.
+    clauses = [
+        words,
+        *(part for part in re.split(r"[,;]| (?:at|on|for|and) (?=[A-Z\d ])", words) if len(part.split()) > 1),
+    ]
+    whole = likeness("sentence", words)
+    telling = [found for clause in clauses if (found := likeness("sentence", clause))[0] != "other" and found[1] > 0.8]
+    kind, score = max([whole, *telling], key=lambda found: found[1])
+    if kind in DONE and HEDGE.search(sentence):
+        return "hedged"
+    return "other" if kind in (*DONE, "requested") and score < 0.6 else kind
+
+
+def stated(form: Form, wanted: Table) -> dict[str, bool]:
+    """For each facet that the text gives as part of a booking's summary, whether the wanted value is among them."""
+    lines = [line.text for line in form.page.lines if len(line.text) < 200]
+    found: list[dict[str, Sequence[object]]] = [
+        {"date": form.dates.within(line), "time": _either_half(line), "party": head_counts_in(line)} for line in lines
+    ]
+    agrees: dict[str, bool] = {}
+    for index, line in enumerate(found):
+        # Opening hours and house rules hold times and numbers too, but a summary has them beside a date.
+        close = found[max(0, index - 4) : index + 5]
+        if not any(other["date"] for other in close) or not any(other["time"] for other in close):
+            continue
+        for facet, values in line.items():
+            is_rule = facet == "party" and re.search(
+                r"\b(up to|more|over|larger|maximum|max|least)\b", lines[index], re.I
+            )
+            if values and not is_rule:
+                agrees[facet] = agrees.get(facet, False) or getattr(wanted, facet) in values
+    return agrees
+
+
+def _either_half(line: str) -> list[object]:
+    times = times_in(line)
+    bare = not re.search(r"\b0\d[:.]|\d\s?[ap]\.?m", line, re.I)
+    return [*times, *(moment.replace(hour=moment.hour + 12) for moment in times if bare and 0 < moment.hour < 10)]
+
+
+def find_reference(page: Page, dates: Dates, besides: Collection[str] = ()) -> str | None:
+    """The code that follows words such as "booking reference". One that is not in `besides` comes first."""
+    found = []
+    previous = ""
+    for line in page.lines:
+        text = dates.without(line.text)
+        for match in CODE.finditer(text):
+            lead = re.split(r"[.!,]\s", text[: match.start()])[-1].strip() or previous
+            words = re.sub(r"\s(is|was)\W*$", "", lead).split()
+            score = max(
+                (
+                    s
+                    for size in (1, 2, 3)
+                    for kind, s in [likeness("field", " ".join(words[-size:]))]
+                    if kind == "reference"
+                ),
+                default=0,
+            )
+            if score >= 0.7 or (match[0].startswith("#") and meaning("field", lead) != "other"):
+                found.append((match[1] not in besides, not match[1].isalpha(), score, match[1]))
+        previous = text
+    return max(found, key=lambda entry: entry[:3])[3] if found else None

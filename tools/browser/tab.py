@@ -1,0 +1,210 @@
+"""The worker's side of the browser: the tab in front, what it shows, and what an action on it set off."""
+
+import asyncio
+import base64
+import json
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from importlib.resources import files
+from time import monotonic
+from typing import Any
+
+from playwright.async_api import BrowserContext, Dialog, Error, Frame, Page, Request, Response, Route
+
+from astra.tools.browser import script
+
+OBSERVE, WATCH = ((files(__package__) / name).read_text(encoding="utf-8") for name in ("observe.js", "watch.js"))
+ACTION_SECONDS = 4
+LOAD_SECONDS = 30
+READ_SECONDS = 10
+RESTLESS_SECONDS = 3
+QUIET_MILLISECONDS = 40
+AWAITED = ("document", "xhr", "fetch", "script", "stylesheet")
+READS = ("GET", "HEAD", "OPTIONS")
+
+Json = dict[str, Any]
+
+
+class Tab:
+    def __init__(self, context: BrowserContext, permit: Callable[[Json], Awaitable[str]]) -> None:
+        self.context = context
+        self.permit = permit
+        self.statuses: dict[Page, int] = {}
+        self.frame_numbers: dict[Frame, int] = {}
+        self.in_flight: dict[Request, float] = {}
+        self.sent: set[Request] = set()
+        self.dialogs: list[str] = []
+        self.lost = False
+        self.has_socket = False
+        self.failed_url = ""
+        self.popups_due = 0
+
+    async def start(self) -> None:
+        self.context.set_default_timeout(ACTION_SECONDS * 1000)
+        self.context.set_default_navigation_timeout(LOAD_SECONDS * 1000)
+        await self.context.add_init_script(WATCH)
+        await self.context.route("**/*", self._hold)
+        self.context.on("request", self._began)
+        self.context.on("response", self._answered)
+        self.context.on("requestfinished", lambda request: self._ended(request, failed=False))
+        self.context.on("requestfailed", lambda request: self._ended(request, failed=True))
+        self.context.on("dialog", self._answer)
+        self.context.on("page", self._opened)
+        await self.context.new_page()
+
+    @property
+    def page(self) -> Page:
+        return self.context.pages[-1]
+
+    async def open(self, url: str) -> Json:
+        return await self._act(self.page.goto(url, wait_until="domcontentloaded"))
+
+    async def run(self, code: str, values: dict[str, str]) -> Json:
+        return await self._act(script.run(code, self.page, values))
+
+    async def wait(self, seconds: float) -> Json:
+        async def until_changed() -> None:
+            before, deadline = await self._observe(), monotonic() + seconds
+            while monotonic() < deadline and await self._observe() == before:
+                await asyncio.sleep(0.1)
+
+        return await self._act(until_changed())
+
+    async def screenshot(self) -> Json:
+        height = await self.page.evaluate("document.documentElement.scrollHeight")
+        image = await self.page.screenshot(
+            type="jpeg", quality=50, full_page=height < 4000, timeout=READ_SECONDS * 1000
+        )
+        return {"image": base64.b64encode(image).decode()}
+
+    async def _act(self, action: Awaitable[object]) -> Json:
+        self.in_flight = {request: due for request, due in self.in_flight.items() if request in self.sent}
+        self.dialogs, self.failed_url, error = [], "", ""
+        try:
+            await action
+        except (Error, LookupError) as fault:
+            error = (
+                "another element is in the way" if "intercepts pointer" in str(fault) else str(fault).splitlines()[0]
+            )
+        await self._settle()
+        page = await self._observe()
+        page["items"][:0] = [{"text": message, "kind": "alert"} for message in self.dialogs]
+        lost = self.lost or any(request in self.sent for request in self.in_flight)
+        return {"page": page, "error": error, "lost": lost, "failed_url": self.failed_url, "live": self.has_socket}
+
+    async def _settle(self) -> None:
+        """Wait for the requests, timers and redrawing that an action set off. Some pages never rest."""
+        patience = monotonic() + RESTLESS_SECONDS
+        deadline = monotonic() + LOAD_SECONDS + READ_SECONDS
+        while monotonic() < deadline:
+            await asyncio.sleep(0.015)
+            if self._is_loading():
+                continue
+            if self.popups_due and monotonic() < patience + READ_SECONDS:
+                continue
+            if monotonic() > patience or (await self._is_quiet() and not self._is_loading() and not self.popups_due):
+                break
+        self.popups_due = 0
+
+    def _is_loading(self) -> bool:
+        return any(monotonic() < due for due in self.in_flight.values())
+
+    async def _is_quiet(self) -> bool:
+        try:
+            async with asyncio.timeout(1):
+                asked = (
+                    f.evaluate(f"window.__astra?.isQuiet({QUIET_MILLISECONDS}) ?? true")
+                    for f in self.page.frames
+                    if f.url
+                )
+                return all(await asyncio.gather(*asked))
+        except (Error, TimeoutError):
+            return False
+
+    async def _observe(self) -> Json:
+        async with asyncio.timeout(READ_SECONDS):
+            while True:
+                try:
+                    seen = await self._observe_frame(self.page.main_frame, ())
+                    return seen | {"url": self.page.url, "status": self.statuses.get(self.page, 200)}
+                except Error as error:
+                    if "navigat" not in error.message:
+                        raise
+
+    async def _observe_frame(self, frame: Frame, path: tuple[str, ...]) -> Json:
+        number = self.frame_numbers.setdefault(frame, len(self.frame_numbers))
+        seen: Json = json.loads(await frame.evaluate(OBSERVE, f"f{number}e" if path else "e"))
+        items = []
+        for item in seen["items"]:
+            if "frame" not in item:
+                items.append(item | {"frames": path} if "ref" in item else item)
+                continue
+            items.append({"text": item["title"] or "frame", "kind": "frame"})
+            with suppress(Error, TimeoutError):
+                async with asyncio.timeout(RESTLESS_SECONDS):
+                    element = await frame.locator(f"[data-astra={item['frame']}]").element_handle()
+                    if (child := await element.content_frame()) and not child.url.startswith("chrome-error:"):
+                        inner = await self._observe_frame(child, (*path, item["frame"]))
+                        items += [part | {"covered": True} if item["covered"] else part for part in inner["items"]]
+                        seen["busy"] |= inner["busy"]
+        return seen | {"items": items}
+
+    def _opened(self, page: Page) -> None:
+        self.popups_due = 0
+        page.on("websocket", lambda _: setattr(self, "has_socket", True))
+
+    async def _hold(self, route: Route, request: Request) -> None:
+        """Nothing that could be a submission leaves without Astra's leave."""
+        with suppress(Error):
+            if request.resource_type in ("document", "xhr", "fetch") or request.method not in READS:
+                asked = {"method": request.method, "url": request.url, "kind": request.resource_type}
+                ruling = await self.permit(asked)
+                if ruling == "refuse":
+                    await route.abort("aborted")
+                    return
+                if ruling == "watch":
+                    self.sent.add(request)
+            await route.continue_()
+
+    def _began(self, request: Request) -> None:
+        if request.resource_type in AWAITED:
+            slow = request.method not in READS or request.resource_type == "document"
+            self.in_flight[request] = monotonic() + (LOAD_SECONDS if slow else READ_SECONDS)
+        if request.redirected_from in self.sent:
+            self.sent.add(request)
+        if request.is_navigation_request():
+            try:
+                _ = request.frame
+            except Error:  # a new tab's first request comes before the tab
+                self.popups_due += 1
+
+    def _answered(self, response: Response) -> None:
+        if response.request in self.sent:
+            self.lost |= response.status >= 500
+            if response.status < 300:
+                self.sent.discard(response.request)
+        if page := _navigated(response.request):
+            self.statuses[page] = response.status
+
+    def _ended(self, request: Request, *, failed: bool) -> None:
+        self.in_flight.pop(request, None)
+        if failed:
+            self.lost |= request in self.sent
+            if request.is_navigation_request() and request.failure != "net::ERR_ABORTED":
+                self.failed_url = request.url
+
+    async def _answer(self, dialog: Dialog) -> None:
+        if dialog.type == "alert":
+            self.dialogs.append(dialog.message)
+        agreed = dialog.type != "prompt" and (
+            dialog.type != "confirm" or await self.permit({"question": dialog.message}) != "refuse"
+        )
+        with suppress(Error):
+            await (dialog.accept() if agreed else dialog.dismiss())
+
+
+def _navigated(request: Request) -> Page | None:
+    with suppress(Error):
+        if request.is_navigation_request() and request.frame.parent_frame is None:
+            return request.frame.page
+    return None
