@@ -1,6 +1,7 @@
 """Takes in what members do. A message waits for the next turn; a tap needs no judgment and acts at once."""
 
 import re
+import unicodedata
 
 from astra import legs
 from astra.buttons import intent_of
@@ -35,7 +36,8 @@ def hear(edit: Edit, message: Message) -> None:
     to_astra = not message.forwarded and (message.to_astra or bool(_NAMES_ASTRA.search(message.text)))
     if not chat.has_unread:
         chat.unread_since = edit.now
-    edit.keep("message", message.model_copy(update={"to_astra": to_astra, "text": message.text[:LONGEST_MESSAGE]}))
+    text = unicodedata.normalize("NFKC", message.text[:LONGEST_MESSAGE])  # phones type odd spaces and wide digits
+    edit.keep("message", message.model_copy(update={"to_astra": to_astra, "text": text}))
     chat.heard, chat.last_heard = chat.serial, edit.now
 
 

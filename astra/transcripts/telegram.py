@@ -76,7 +76,7 @@ def parse_export(text: str, zone: ZoneInfo) -> list[Message]:
 
     messages = []
     for position, raw in enumerate(entries, start=1):
-        if raw.get("type", "message") != "message":
+        if raw.get("type") in ("service", "unsupported"):
             continue
         try:
             messages.append(_message(raw, zone))

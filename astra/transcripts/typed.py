@@ -76,6 +76,8 @@ def parse_lines(text: str, zone: ZoneInfo) -> list[Line]:
             lines.append(line)
         elif lines:
             lines[-1] = replace(lines[-1], text=f"{lines[-1].text}\n{raw.strip()}".strip())
+        elif ":" in raw:  # anything else above the first message is a title
+            raise BadInputError(f"line {number} names no speaker: {FORM}.")
     return lines
 
 

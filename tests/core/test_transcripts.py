@@ -83,6 +83,7 @@ def test_the_invalid_json_that_telegram_writes_is_read(read):
     [
         ("", "chat.txt", "holds no messages"),
         ("just some prose", "chat.txt", "holds no messages"),
+        ("at 7:30\nTom: hi", "chat.txt", "line 1 names no speaker"),
         ("Mia: café".encode("cp1252"), "chat.txt", "not UTF-8"),
         ("Mia: hi".encode("utf-16-le"), "chat.txt", "not UTF-8"),
         ("Mia: hi\n2027-02-30 18:02 Tom: hi", "chat.txt", "line 2: `2027-02-30 18:02` is not a real date"),
