@@ -1,4 +1,8 @@
-"""What a label or a sentence means: the kind whose examples it is closest to, by MiniLM."""
+"""What a label or a sentence means, from its MiniLM embedding.
+
+Fields, checkboxes and options take the kind of their closest example. That fails for buttons and sentences, where
+"booking confirmed" is closer to "booking declined" than to "you're all set", so each of those has a trained head.
+"""
 
 import re
 from configparser import ConfigParser
@@ -6,47 +10,71 @@ from functools import cache, lru_cache
 from importlib.resources import files
 from typing import Literal
 
+import numpy as np
+
 from astra.tools.local.encoder import Vectors, embed
 
-Topic = Literal["field", "button", "checkbox", "option", "sentence"]
-LEAST_LIKENESS: dict[Topic, float] = {"field": 0.55, "button": 0.55, "checkbox": 0.35, "option": 0.7, "sentence": 0.5}
+Topic = Literal["field", "checkbox", "option", "button", "sentence"]
+TRAINED: tuple[Topic, ...] = ("button", "sentence")
+LEAST_SCORE: dict[Topic, float] = {"field": 0.55, "checkbox": 0.35, "option": 0.7, "button": 0.5, "sentence": 0.5}
+# Terms and marketing are agreed to in the same words, which would outweigh what is being agreed to.
+ASSENT = re.compile(
+    r"^(yes )?(i|we) (have read and |hereby )?(agree|accept|consent|confirm)( to| with| that)? (?!all$)"
+)
 
 
 def plain(text: str) -> str:
     """Words alone, in lower case. Names in markup, such as `partySize`, are split."""
     text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower().replace("’", "'")
     text = re.sub(r"\S+@\S+|\S*\d\S*|\((?:optional|required)\)", " ", text)
-    return " ".join(re.findall(r"[^\W_]+(?:'[a-z]+)?", text)).replace("e mail", "email")
+    return ASSENT.sub("", " ".join(re.findall(r"[^\W_]+(?:'[a-z]+)?", text)).replace("e mail", "email"))
 
 
 @cache
-def _examples(topic: Topic) -> dict[str, str]:
-    topics = ConfigParser()
-    topics.read_string((files(__package__) / "examples.txt").read_text(encoding="utf-8"))
-    return {plain(example): kind for kind, examples in topics[topic].items() for example in examples.split(",")}
+def written_examples(section: str) -> dict[str, list[str]]:
+    sections = ConfigParser(interpolation=None)
+    sections.read_string((files(__package__) / "examples.txt").read_text(encoding="utf-8"))
+    return {kind: [example.strip() for example in examples.split(",")] for kind, examples in sections[section].items()}
+
+
+@cache
+def _kinds(topic: Topic) -> dict[str, str]:
+    written = written_examples(topic).items()
+    return {plain(text): kind for kind, examples in written for text in examples if not re.search(r"[{$]", text)}
 
 
 @cache
 def _vectors(topic: Topic) -> Vectors:
-    return embed(list(_examples(topic)))
+    return embed(list(_kinds(topic)))
+
+
+@cache
+def heads() -> dict[str, Vectors]:
+    with (files(__package__) / "heads.npz").open("rb") as file:
+        return dict(np.load(file))
 
 
 def warm_up() -> None:
-    for topic in LEAST_LIKENESS:
+    for topic in LEAST_SCORE.keys() - TRAINED:
         _vectors(topic)
 
 
 @lru_cache(maxsize=4096)
 def likeness(topic: Topic, text: str) -> tuple[str, float]:
-    """The closest kind and its cosine; `other` when nothing is close."""
-    examples, words = _examples(topic), plain(text)
+    """The best kind and its score, a cosine or a probability; `other` when nothing fits."""
+    examples, words = _kinds(topic), plain(text)
     if not words:
         return "other", 0.0
     if words in examples:
         return examples[words], 1.0
-    scores = _vectors(topic) @ embed([words])[0]
+    vector = embed([words])[0]
+    if topic in TRAINED:
+        odds = np.exp(heads()[f"{topic}_weights"] @ vector + heads()[f"{topic}_bias"])
+        kinds, scores = sorted(written_examples(topic)), odds / odds.sum()
+    else:
+        kinds, scores = list(examples.values()), _vectors(topic) @ vector
     best = float(scores.max())
-    return list(examples.values())[int(scores.argmax())] if best >= LEAST_LIKENESS[topic] else "other", best
+    return kinds[int(scores.argmax())] if best >= LEAST_SCORE[topic] else "other", best
 
 
 def meaning(topic: Topic, text: str) -> str:

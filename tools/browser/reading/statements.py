@@ -10,6 +10,7 @@ from astra.tools.browser.reading.meaning import likeness, meaning
 from astra.tools.browser.reading.notation import Dates, head_counts_in, times_in
 
 MOST_SENTENCES = 60
+SURE = 0.65
 DONE = ("confirmed", "changed", "cancelled")
 # Embeddings barely notice grammar, and "will be confirmed" or "is not booked" must never count as done.
 HEDGE = re.compile(
@@ -37,24 +38,16 @@ def statements(lines: list[Line], dates: Dates, besides: Collection[str] = ()) -
         for line in lines
         if line.text not in besides
         for sentence in re.split(r"(?<=[.!?])(?<![ap]\.m\.)\s+|\s[—–·|]\s(?=\D)", line.text)
-        if re.search(r"[^\W\d]{4}", sentence)
+        if re.search(r"[^\W\d]{3}", sentence)
     ]
     return [Statement(kind_of(text, dates), text, alert) for text, alert in sentences[:MOST_SENTENCES]]
 
 
 def kind_of(sentence: str, dates: Dates) -> str:
-    words = dates.without(sentence)
-    # A name or a greeting beside the news would drown it.
-    clauses = [
-        words,
-        *(part for part in re.split(r"[,;]| (?:at|on|for|and) (?=[A-Z\d ])", words) if len(part.split()) > 1),
-    ]
-    whole = likeness("sentence", words)
-    telling = [found for clause in clauses if (found := likeness("sentence", clause))[0] != "other" and found[1] > 0.8]
-    kind, score = max([whole, *telling], key=lambda found: found[1])
+    kind, chance = likeness("sentence", dates.without(sentence))
     if kind in DONE and HEDGE.search(sentence):
         return "hedged"
-    return "other" if kind in (*DONE, "requested") and score < 0.6 else kind
+    return "other" if kind in DONE and chance < SURE else kind
 
 
 def stated(form: Form, wanted: Table) -> dict[str, bool]:
