@@ -26,7 +26,7 @@ _OUTINGS = {
 _USUAL_HOUR = 15.75
 
 _SET_ASIDE = re.compile(
-    r"\b(?:not|instead\s+of|rather\s+than|til+|until|by|before|since|except|can(?:['’]?t|not)\s+(?:do|make))"
+    r"\b(?:not|instead\s+of|rather\s+than|til+|until|by|before|since|past|except|can(?:['’]?t|not)(?:\s+do|\s+make)?)"
     r"\s+(?:(?:on|at)\s+)?$",
     re.IGNORECASE,
 )
@@ -98,6 +98,7 @@ def resolve_when(
     """Read `text` as said at `now`, in the chat's zone. `activity`, `day` and `at` are the plan's as it stands."""
     days, shifts, times = _scan(text, now, day)
     usual_hour = _usual_hour(text, activity, at)
+    days = [each for each in days if each.rank] or days
     named = _meant(days, text, [each for each in days if each.day == day])
     clock = _meant(times, text, [each for each in times if _wall_time(each, usual_hour) == at])
     new_day, doubt = (named.day, named.doubt) if named else (None, None)

@@ -119,7 +119,7 @@ def find_days(scanner: Scanner, now: datetime, planned: date | None) -> Iterator
             yield DayMention(*match.span(), None, doubt)
         else:
             yield DayMention(*match.span(), day)
-    for match in scanner.take(r"\b(?:tonight|tonite|2nite|this\s+(?:evening|afternoon|arvo))\b"):
+    for match in scanner.take(r"\b(?:tonight|tonite|2nite|tn|this\s+(?:evening|afternoon|arvo))\b"):
         yield DayMention(*match.span(), today)
     for match in scanner.take(r"\b(?:today|tdy|(?P<past>yesterday|last\s+night))\b"):
         yield DayMention(*match.span(), today - timedelta(days=bool(match["past"])), rank=0)

@@ -115,6 +115,8 @@ def find_times(scanner: Scanner, *, after_iso_date: bool) -> Iterator[TimeMentio
         before, after = text[max(0, match.start() - 30) : match.start()], text[match.end() :]
         if _COUNTED.match(after) or (match["hour"] == "0" and not match["minute"]):
             continue
+        if match["hour"].istitle() and re.match(r" [A-Z][a-z]", after):
+            continue  # a name, such as Five Guys
         firm = _FIRMLY_BEFORE.search(before)
         could_be_hour = match["minute"] or (number(match["hour"]) <= 12 and match["hour"].lower() != "one")
         if firm or (_BEFORE.search(before) and _AFTER.match(after) and (could_be_hour or match[0] == text.strip())):

@@ -15,10 +15,10 @@ import click
 from astra.events import Message, Person
 from astra.runners.replay import replay
 from astra.settings import Settings
-from astra.tools.local.reader import Context, read, worth_reading
 
 HERE = Path(__file__).parent
 FIELDS = ("status", "venue", "start", "party_size")
+SPEAKERS = ("Mia", "Tom", "Raj", "Ana")
 Row = dict[str, Any]
 
 
@@ -72,18 +72,18 @@ def score_chats(chats: list[Row], *, misses: bool) -> Counter[str]:
 
 
 def score_chatter(path: Path) -> str:
-    """Each line alone in a chat with no plan, as when they come minutes apart."""
-    context, author = Context(ZoneInfo("UTC"), [], [], {}), Person(id="sam", name="Sam")
-    start = datetime(2027, 3, 1, 12, tzinfo=UTC)
+    """The lines as chats of a hundred, five minutes apart, so that a false plan's later wakes count too."""
+    start, people = datetime(2027, 3, 1, 9, tzinfo=UTC), [Person(id=name, name=name) for name in SPEAKERS]
     messages = [
-        Message(id=str(index), at=start + timedelta(minutes=5 * index), author=author, text=row["text"])
-        for index, row in enumerate(load_rows(path))
+        Message(
+            id=str(n), at=start + timedelta(minutes=5 * (n % 100)), author=people[n % len(people)], text=row["text"]
+        )
+        for n, row in enumerate(load_rows(path))
     ]
-    read(messages[0], context)  # loads the model
-    began = time.process_time()
-    wakes = sum(worth_reading(message, context) for message in messages)
-    cost = 1000 * (time.process_time() - began) / len(messages)
-    return f"chatter: {100 * wakes / len(messages):.1f} wakes per 100 of {len(messages)}, {cost:.1f} CPU ms a message"
+    settings = Settings(model="local", tz=ZoneInfo("UTC"))
+    results = [asyncio.run(replay(messages[at : at + 100], settings)) for at in range(0, len(messages), 100)]
+    wakes, cards = sum(result.wakes for result in results), sum(len(result.plans) for result in results)
+    return f"chatter: {len(messages)} messages, {100 * wakes / len(messages):.1f} wakes per 100, {cards} cards"
 
 
 @click.command()

@@ -7,12 +7,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
+from astra.tools.local.encoder import load_encoder
 from astra.tools.local.reader.acts import IDLE
 from astra.tools.local.reader.tagger import Span
 
 HERE = Path(__file__).parent
 _FINER_ACTS = {"propose": "suggest", "agree": "yes", "decline": "leave", "plus_one": "guest"}
 _TAGS = {"v": "venue", "w": "venue", "a": "activity", "o": "activity", "p": "person", "r": "guest"}
+_CONTENT_WORDS = range(2400, 24000)
+"""The encoder's vocabulary is in order of frequency; these ranks leave out the words that carry acts."""
 _CHOICE = re.compile(r"\[([^\[\]]*)\]")
 
 
@@ -49,6 +52,11 @@ class Writer:
         self.fillers: dict[str, list[str]] = {}
         for slot, values in _sections("fillers.txt"):
             self.fillers.setdefault(slot, []).extend(values.split(", "))
+        vocabulary = sorted(load_encoder()[0].get_vocab().items())
+        self.fillers["k"] = [
+            word for word, rank in vocabulary if rank in _CONTENT_WORDS and re.fullmatch("[a-z]{3,}", word)
+        ]
+        self.fillers["K"] = [word.capitalize() for word in self.fillers["k"]]
 
     def _choose(self, template: str) -> str:
         return _CHOICE.sub(lambda match: self.random.choice(match[1].split("/")), template)
@@ -60,7 +68,7 @@ class Writer:
     def _roughen(self, template: str, act: str) -> str:
         """People wrap what they mean in fillers and asides, and drop apostrophes."""
         chance = self.random.random
-        if chance() < (0.1 if act in IDLE else 0.2) and act not in ("same", "stop"):
+        if chance() < (0.3 if act in IDLE else 0.25) and act not in ("same", "stop"):
             aside = self._choose(self.random.choice(self.asides))
             joint = self.random.choice([". ", ", ", "! ", " "])
             template = template + joint + aside if chance() < 0.6 else aside + joint + template
@@ -91,6 +99,6 @@ class Writer:
         """More lines from a template that has more ways to be said."""
         lines = []
         for template, act in self.templates.items():
-            count = 5 + min(45, 2 * template.count("/"))
+            count = (7 + min(55, 3 * template.count("/"))) * (2 if "{k}" in template and act in IDLE else 1)
             lines += [self.write(template, act, plain=index % 3 == 0) for index in range(count)]
         return lines

@@ -14,7 +14,7 @@ from astra.tools.local.reader.acts import line_features, outline
 from astra.tools.local.reader.heads import BUCKETS, WEIGHTS, Features, Head
 from astra.tools.local.reader.tagger import split_words, tag, word_features
 
-TAGGER_LINES = 5000
+TAGGER_LINES = 6000
 
 
 def fit(rows: Sequence[Features], labels: Sequence[str], *, freedom: float) -> Head:

@@ -1,5 +1,6 @@
 """The local reader: from a message and its context to intents, with no key."""
 
+from dataclasses import replace
 from datetime import timedelta
 
 from astra.events import ASTRA, Message
@@ -7,31 +8,38 @@ from astra.intents import CallOff, Change, Intent, ReportBooked, Respond, SetMod
 from astra.links import find_links
 from astra.plans import Fields, Plan
 from astra.tools.local.reader import details, replies
-from astra.tools.local.reader.acts import AGREEING, HEDGING, IDLE, REFUSING, SHAPING
+from astra.tools.local.reader.acts import AGREEING, HEDGING, IDLE, LIKELY, REFUSING, SHAPING, SURE
 from astra.tools.local.reader.context import Context
 from astra.tools.local.reader.counts import booking_reference
 from astra.tools.local.reader.lines import Line, read_clauses
-from astra.tools.local.reader.thread import Thread, differences, given
+from astra.tools.local.reader.thread import ONE_EXCHANGE, Thread, differences, given
 
 __all__ = ["Context", "read", "worth_reading"]
 
 _AWAKE_FOR = timedelta(hours=3)
 _WAKES_ASLEEP = 0.3
 _WAKES_WITH_PLAN = 0.1
-_LIKELY = 0.45
-_SURE = 0.7
-"""Asked of whatever takes something away, and of a clause that is read apart from its line."""
+_AGAINST_CHATTER = 0.85
+"""Asked of a clause whose line as a whole reads as chatter."""
+_HALTS = 0.25
+"""Low, because stopping by mistake costs only a tap."""
+_FIRST_ANSWER = 0.25
+"""Someone's first words after an invitation are usually an answer to it."""
 
 
 def worth_reading(message: Message, context: Context) -> bool:
     """The gate in front of both tiers. Waking is not speaking."""
     if message.to_astra:
         return True
-    if any(message.at - plan.touched < _AWAKE_FOR for plan in context.plans):
+    taken_seriously = [plan for plan in context.plans if plan.carded or (plan.invites and (plan.day or plan.venue))]
+    if any(message.at - plan.touched < _AWAKE_FOR for plan in taken_seriously):
         return True
     thread = Thread(message, context)
-    if context.plans:
+    if taken_seriously:
         return bool(find_links(message.text)) or 1 - thread.line.chance(*IDLE) > _WAKES_WITH_PLAN
+    # A passing idea that nobody took up must not keep the chat awake.
+    if context.plans and thread.line.act not in IDLE and thread.on_topic:
+        return True
     return thread.line.chance(*SHAPING) > _WAKES_ASLEEP or bool(_take_up(thread))
 
 
@@ -43,37 +51,47 @@ def read(message: Message, context: Context) -> list[Intent]:
     line, plan = thread.line, thread.plan
     if command := _command(thread):
         return command
-    if line.act in SHAPING and line.confidence > _LIKELY:
+    if line.act in SHAPING and line.confidence > LIKELY:
         intents = details.shape(thread)
     elif taken_up := _take_up(thread):
         return taken_up
     else:
-        intents = _about_plan(thread, plan, line) if plan else []
+        intents = _about_plan(thread, plan, _as_first_answer(thread, plan)) if plan else []
     if plan and not (line.act in SHAPING and details.is_new_plan(thread)):
         intents += _from_clauses(thread, plan, intents)
     return intents
 
 
+def _as_first_answer(thread: Thread, plan: Plan) -> Line:
+    line = thread.line
+    invited = plan.invites and thread.speaker not in plan.replies and thread.now - plan.touched < ONE_EXCHANGE
+    unclear = line.act == "chatter" or line.confidence < LIKELY
+    if invited and unclear and line.chance("yes", "join") > max(_FIRST_ANSWER, 2 * line.chance(*REFUSING, *HEDGING)):
+        return replace(line, act="yes", confidence=SURE)
+    return line
+
+
 def _take_up(thread: Thread) -> list[Intent]:
-    return details.take_up(thread) if thread.line.chance("join", "join_with", "guest") > _SURE else []
+    return details.take_up(thread) if thread.line.chance("join", "join_with", "guest") > SURE else []
 
 
 def _command(thread: Thread) -> list[Intent]:
     line = thread.line
     under_way = any(plan.errand or (plan.offer and plan.offer.goes_ahead_at) for plan in thread.context.plans)
-    if line.act == "stop" and (thread.message.to_astra or (under_way and line.confidence > _SURE)):
+    if line.chance("stop") > (_HALTS if thread.message.to_astra else SURE if under_way else 1):
         return [Stop()]
     if not thread.message.to_astra:
         return []
-    if line.chance("summary", "ask") > _LIKELY:
+    if line.chance("summary", "ask") > LIKELY:
         return [Summarise()]
-    if line.act in ("auto", "ask_first") and line.confidence > _SURE:
+    if line.act in ("auto", "ask_first") and line.confidence > SURE:
         return [SetMode("auto" if line.act == "auto" else "ask")]
     return []
 
 
 def _about_plan(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
-    if line.confidence < _LIKELY:
+    reverses = line.act in (*REFUSING, *HEDGING) and thread.speaker in plan.who("in") and not thread.names_plan
+    if line.confidence < (LIKELY if thread.on_topic and not reverses else 0.6):
         return []
     if line.act == "same":
         return replies.echo(thread, plan)
@@ -83,11 +101,11 @@ def _about_plan(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
         return replies.refuse(thread, plan, line)
     if line.act in HEDGING:
         return replies.hedge(thread, plan, line)
-    if line.act == "cancel" and line.confidence > (_LIKELY if thread.on_topic else _SURE):
+    if line.act == "cancel" and line.confidence > (LIKELY if thread.on_topic else SURE):
         return [CallOff(plan.id)]
-    if line.act == "booked" and line.confidence > _SURE and (thread.on_topic or not line.named("venue")):
+    if line.act == "booked" and line.confidence > SURE and (thread.on_topic or not line.named("venue")):
         return [*details.amend(thread, plan, line), ReportBooked(plan.id, booking_reference(line.text))]
-    if line.act == "unavailable" and line.confidence > _SURE and thread.on_topic and not plan.live_bookings:
+    if line.act == "unavailable" and line.confidence > SURE and thread.on_topic and not plan.live_bookings:
         other_place = "venue" in given(differences(line.fields(thread.now, plan), plan))
         return [] if other_place or line.when(thread.now, plan).at else [Change(plan.id, Fields(), reopen=("venue",))]
     return []
@@ -95,17 +113,20 @@ def _about_plan(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
 
 def _from_clauses(thread: Thread, plan: Plan, found: list[Intent]) -> list[Intent]:
     """What a clause says of the speaker's seat, or of the details, when the line as a whole has not."""
-    if thread.line.chance("private", "question") > _LIKELY or any(isinstance(each, CallOff) for each in found):
+    if thread.line.chance("private", "question") > LIKELY or any(isinstance(each, CallOff) for each in found):
         return []
     seated = any(isinstance(each, Respond) and each.person is None for each in found)
     changed = any(not isinstance(each, Respond) for each in found)
     extra: list[Intent] = []
-    for clause in read_clauses(thread.line, thread.context):
-        if clause.odds[clause.act] < _SURE:
+    for index, clause in enumerate(read_clauses(thread.line, thread.context)):
+        if clause.confidence < (_AGAINST_CHATTER if thread.line.act in IDLE else SURE):
             continue
+        opens_with_yes = index == 0 and clause.act == "yes" and (thread.line.act == "ask" or thread.names_plan)
         if clause.act in ("join", "guest", "leave", "maybe") and not seated and not (changed and clause.act == "leave"):
             extra += [each for each in _about_plan(thread, plan, clause) if isinstance(each, Respond)]
             seated = True
+        elif opens_with_yes and not found:
+            extra += _about_plan(thread, plan, clause)
         elif clause.act in ("join_other", "leave_other") and thread.line.act != clause.act:
             extra += [each for each in _about_plan(thread, plan, clause) if each not in found]
         elif clause.act in ("change", "decide", "count") and not changed and thread.on_topic:

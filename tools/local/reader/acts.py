@@ -21,6 +21,10 @@ IDLE = ("chatter", "question", "private")
 _ALONE = ("ask", "unavailable", "stop", "booked", "summary", "auto", "ask_first")
 _FAMILIES = (SHAPING, AGREEING, REFUSING, HEDGING, ENDING, IDLE, *((act,) for act in _ALONE))
 
+LIKELY = 0.45
+SURE = 0.7
+"""Asked of whatever takes something away, or comes out of the blue."""
+
 # One stand-in for each kind of value, so that the head learns the sentence and not the names in it.
 _STAND_INS = {
     "venue": "Luigi's Bistro",
@@ -46,7 +50,9 @@ def outline(text: str, tags: list[Span]) -> str:
     spans += [Span(*span) for span in when_spans(blank(text, names)) if span[2] in _STAND_INS]
     for span in sorted(spans, reverse=True):
         text = text[: span.start] + _STAND_INS[span.kind] + text[span.end :]
-    text = re.sub(r"(\D)\1{2,}", r"\1\1", text.lower().replace("’", "'").replace("@astra", "astra"))
+    # Whether Astra is addressed is the channel's to say: a reply or a private chat does not name it.
+    text = re.sub(r"@?\bastra(?:_?\w*bot)?\b[,:]?", "", text.lower().replace("’", "'"))
+    text = re.sub(r"(\D)\1{2,}", r"\1\1", text)
     return " ".join(text.split())
 
 

@@ -13,7 +13,8 @@ _PARTY = [
     )
 ]
 _EXTRA = re.compile(
-    rf"(?:\+\s?|\bplus\s+)(?P<plus>{NUMBER})\b|{_COUNT}\s+(?!min|hour|hr|day|week|of\s+us)[a-z]", re.IGNORECASE
+    rf"(?:\+\s?|\bplus\s+)(?P<plus>{NUMBER})\b|{_COUNT}\s+(?!min|hour|hr|day|week|year|of\s+us)(?:more|extra|of|\w+s|people|children)\b",
+    re.IGNORECASE,
 )
 _REFERENCE = re.compile(
     r"\b(?:ref(?:erence)?|confirmation|code|number)\b[\s:#.]*(?:(?:number|no|code|is)\b[\s:#.]*)*"

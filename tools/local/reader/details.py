@@ -5,7 +5,7 @@ from datetime import timedelta
 from astra.events import Message
 from astra.intents import NEW_PLAN, Accept, AskToBook, Change, Intent, Propose, Reject, Respond, Say
 from astra.plans import Fields, Plan
-from astra.tools.local.reader.acts import PROPOSING, SHAPING
+from astra.tools.local.reader.acts import PROPOSING, SHAPING, SURE
 from astra.tools.local.reader.lines import Line, same_place, unnamed
 from astra.tools.local.reader.thread import ONE_DAY, ONE_EXCHANGE, Thread, differences, given
 
@@ -27,6 +27,9 @@ def is_new_plan(thread: Thread) -> bool:
     other_venue = bool(said.venue and not unnamed(plan) and not same_place(said.venue, plan.venue))
     other_activity = bool(said.activity and plan.activity and not same_place(said.activity, plan.activity))
     other_time = bool(said.at and plan.at and said.at != plan.at)
+    complete = said.venue and said.day and said.at
+    if line.confidence < SURE and not complete:
+        return False
     if line.act == "suggest":
         return other_day and (other_activity or (other_venue and not thread.on_topic))
     lapsed = thread.now - plan.touched > ONE_DAY / 4
@@ -47,7 +50,7 @@ def _with_run_up(thread: Thread, message: Message, line: Line) -> tuple[Fields, 
         spent = latest_plan_talk is not None and before.at <= latest_plan_talk
         if spent or before.id == message.id or not timedelta(0) <= message.at - before.at <= _ONE_BREATH:
             continue
-        if fragment.chance(*SHAPING, "ask") > 0.3 and not before.forwarded:
+        if fragment.chance(*SHAPING, "ask") > 0.3 and fragment.brief and not before.forwarded:
             values = fragment.fields(now).model_dump(exclude_none=True) | values
     if "at" in line.fields(now).model_dump(exclude_none=True):
         values["at"] = line.when(now, Plan(id="", proposer="", touched=now, activity=values.get("activity"))).at
@@ -58,10 +61,12 @@ def propose(thread: Thread) -> list[Intent]:
     line = thread.line
     fields, doubt = _with_run_up(thread, thread.message, line)
     requested = thread.message.to_astra and line.chance("book") > 0.25
-    stated = given(fields) - {"url", "party"}
-    if not (stated or fields.activity or (fields.url and requested) or line.act in PROPOSING):
-        return []
-    if line.act not in (*PROPOSING, "book") and not fields.activity and not ({"venue", "day"} & stated):
+    parts = len(given(fields) - {"party"}) + bool(fields.activity)
+    # A lone name or day starts nothing; if more follows, it is picked up as part of the run-up.
+    inviting = line.act in (*PROPOSING, "book") and line.confidence > SURE
+    anchored = fields.activity or fields.day or (parts > 1 and line.brief)
+    needed = 1 if inviting and line.brief else 2 if line.confidence > SURE or line.act in PROPOSING else 3
+    if not (parts if requested else anchored and parts >= needed):
         return []
     proposal = Propose(
         fields,
@@ -77,9 +82,10 @@ def take_up(thread: Thread) -> list[Intent]:
     for message, line in thread.earlier():
         if thread.now - message.at > ONE_DAY / 4 or any(plan.touched >= message.at for plan in thread.context.plans):
             break
-        if message.author.id != thread.speaker and line.chance(*SHAPING, "ask") > 0.1 and not message.forwarded:
+        if message.author.id != thread.speaker and line.chance(*SHAPING, "ask") > 0.2 and not message.forwarded:
             fields, _ = _with_run_up(thread, message, line)
-            if len(given(fields)) + bool(fields.activity) >= 2:
+            known = any(fields.day == plan.day or same_place(fields.venue, plan.venue) for plan in thread.context.plans)
+            if fields.day and (fields.activity or fields.at) and not known:
                 return [Propose(fields, invites=True), Respond(NEW_PLAN, "in", person=message.author.name)]
     return []
 
@@ -115,6 +121,8 @@ def _overwrites(new: Fields, plan: Plan) -> set[str]:
 def amend(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
     said, doubt = line.fields(thread.now, plan), line.when(thread.now, plan).doubt
     new = differences(said, plan)
+    if line.act not in (*PROPOSING, "suggest", "book"):
+        new = new.model_copy(update={"activity": None})
     if line.act in ("suggest", "change") and not thread.message.to_astra and (new.party or 0) < plan.heads:
         new = new.model_copy(update={"party": None})
     if new.venue and plan.url and unnamed(plan) and not new.url and line.act not in ("change", "decide"):
@@ -140,12 +148,18 @@ def amend(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
         intents.append(Reject(plan.id))
 
     if given(new) or new.activity:
-        decided = line.act in ("decide", "count", "booked") or thread.message.to_astra or _leads(thread, plan)
+        decided = line.act in ("decide", "count", "booked") or _leads(thread, plan)
         bare_link = overwrites == {"url"} and given(new) == {"url"} and line.act == "suggest"
-        settled = not overwrites or (decided and not (bare_link and not thread.message.to_astra))
+        # A name in lower case may be any noun, and a link by itself may be to anything.
+        doubtful = bare_link or (new.venue and new.venue.islower() and not new.url and line.act != "decide")
+        settled = not overwrites or thread.message.to_astra or (decided and not doubtful)
         intents.append(Change(plan.id, new, settled=settled))
-        if settled and thread.speaker not in plan.replies and given(new) & {"venue", "day", "at"}:
-            intents.append(Respond(plan.id, "in"))
+        gets_wish = settled
+    else:
+        gets_wish = thread.on_topic and line.act != "count" and "?" not in line.text
+    # Whoever fills in the plan, or says its time back, is taking part in it.
+    if gets_wish and thread.speaker not in plan.replies and given(said) & {"venue", "day", "at"}:
+        intents.append(Respond(plan.id, "in"))
     if doubt and not (plan.day and line.act not in ("change", "decide", "book")):
         intents.append(Say(doubt, plan.id))
     if line.act == "book":
@@ -161,5 +175,7 @@ def shape(thread: Thread) -> list[Intent]:
     fills_gap = bool(given(said)) and not _overwrites(differences(said, plan), plan)
     worded = len(line.without_values.split()) > 2
     if line.act in ("suggest", "count") and not thread.on_topic and not (fills_gap and (worded or said.venue)):
+        return []
+    if line.confidence < SURE and not (thread.on_topic and fills_gap) and not thread.message.to_astra:
         return []
     return amend(thread, plan, line)

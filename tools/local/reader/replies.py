@@ -1,12 +1,18 @@
 """Yeses and noes: who is coming, and what becomes of a suggestion."""
 
+import re
+
 from astra.intents import CallOff, Change, Intent, Reject, Respond
 from astra.plans import Answer, Fields, Plan
-from astra.tools.local.reader.acts import AGREEING, HEDGING, IDLE, REFUSING
+from astra.tools.local.reader.acts import AGREEING, HEDGING, IDLE, REFUSING, SURE
 from astra.tools.local.reader.counts import stated_guests
 from astra.tools.local.reader.details import accept, matches
 from astra.tools.local.reader.lines import Line
 from astra.tools.local.reader.thread import ONE_EXCHANGE, Thread, cited, differences, given
+
+_AND_ME = re.compile(
+    r"\b(?:me|myself)\s*(?:and\b|&|\+)|(?:\band|&|\+)\s*(?:me|myself|i\s+(?:are|will|both|can))\b", re.IGNORECASE
+)
 
 
 def _member(thread: Thread, name: str) -> str | None:
@@ -16,9 +22,7 @@ def _member(thread: Thread, name: str) -> str | None:
 
 
 def _others(thread: Thread, line: Line) -> list[str]:
-    return [
-        name for name in line.named("person") if _member(thread, name) != thread.speaker and name.lower() != "astra"
-    ]
+    return [name for name in line.named("person") if _member(thread, name) != thread.speaker]
 
 
 def _guests(plan: Plan, member: str) -> int:
@@ -34,8 +38,8 @@ def _answers_suggestion(thread: Thread, plan: Plan) -> bool:
 
 def _bring(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
     names = _others(thread, line)
-    members = [name for name in names if _member(thread, name)]
-    strangers = len(names) - len(members)
+    strangers = sum(not _member(thread, name) for name in names)
+    members = [name for name in names if _member(thread, name) not in (None, *plan.who("in"))]
     # "My sister Eunice" is one guest.
     apposed = sum(
         (a.kind, b.kind) == ("guest", "person") and len(line.text[a.end : b.start]) == 1
@@ -43,7 +47,7 @@ def _bring(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
         for b in line.tags
     )
     mentioned = max(0, strangers + len(line.named("guest")) - apposed)
-    count = max(stated_guests(line.without_values) or 0, mentioned) or (0 if members else 1)
+    count = max(stated_guests(line.without_values) or 0, mentioned) or (0 if names else 1)
     intents: list[Intent] = [Respond(plan.id, "in", guests=count or None)]
     return intents + [Respond(plan.id, "in", person=name) for name in members]
 
@@ -61,7 +65,7 @@ def agree(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
     if (bare and not thread.on_topic) or (thread.answers_aside and len(line.text.split()) < 2):
         return []
     if bare and thread.prompt and thread.prompt[1].act == "ask_off":
-        return [CallOff(plan.id)]
+        return [CallOff(plan.id)] if min(line.confidence, thread.prompt[1].confidence) > SURE else []
     said = line.fields(thread.now, plan)
     new = differences(said, plan)
     intents: list[Intent] = []
@@ -85,7 +89,7 @@ def agree(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
         return intents + _bring(thread, plan, line)
     if line.act in ("join_with", "join_other"):
         intents += [Respond(plan.id, "in", person=name) for name in names]
-        if line.act == "join_other":
+        if line.act == "join_other" and not _AND_ME.search(line.text):
             return intents
     before = plan.replies.get(thread.speaker)
     # "Ok" from someone who is out is only good manners, unless the plan has moved to suit them.
@@ -116,8 +120,9 @@ def _turn_down(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
     new = differences(said, plan)
     if line.act == "keep" and given(new) & {"day", "at", "venue"} and thread.on_topic and not plan.suggestion:
         return [Change(plan.id, new)]  # the change that they turn down had been taken as settled
-    if plan.suggestion:
-        return [Reject(plan.id)] if thread.on_topic else []
+    if plan.suggestion and thread.on_topic:
+        withdraws = plan.suggestion.by == thread.speaker and thread.speaker not in plan.replies and line.act == "keep"
+        return [Reject(plan.id), Respond(plan.id, "in")] if withdraws else [Reject(plan.id)]
     if line.act == "object" and thread.prompt and thread.on_topic:
         message, put_forward = thread.prompt
         if put_forward.act == "suggest" and plan.sources.get("venue") == [message.id] and not plan.live_bookings:
@@ -133,7 +138,8 @@ def refuse(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
         return _turn_down(thread, plan, line)
     if thread.answers_aside and len(line.text.split()) < 4:
         return []
-    if line.act == "leave_other":
+    with_others = line.act == "leave_with" or _AND_ME.search(line.text)
+    if line.act == "leave_other" and not with_others:
         return _for_others(thread, plan, line, "out")
     said = line.fields(thread.now, plan)
     if plan.suggestion and plan.suggestion.by != thread.speaker:
@@ -141,10 +147,10 @@ def refuse(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
         prompt_is_fresh = thread.prompt is not None and thread.now - thread.prompt[0].at < ONE_EXCHANGE * 4
         if matches(said, plan.suggestion.fields) if about_it else _answers_suggestion(thread, plan) and prompt_is_fresh:
             return [Reject(plan.id)]
-    if plan.day and said.day not in (None, plan.day, thread.now.date()) and len(line.without_values.split()) < 6:
+    if plan.day and said.day not in (None, plan.day, thread.now.date()):
         return []  # it is some other day that they cannot do
     others = [Respond(plan.id, "out", person=name) for name in _others(thread, line) if _member(thread, name)]
-    return [Respond(plan.id, "out"), *(others if line.act == "leave_with" else [])]
+    return [Respond(plan.id, "out"), *(others if with_others else [])]
 
 
 def hedge(thread: Thread, plan: Plan, line: Line) -> list[Intent]:

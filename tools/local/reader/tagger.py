@@ -7,13 +7,15 @@ from itertools import groupby
 
 import numpy as np
 
+from astra.events import ASTRA
 from astra.links import link_spans
 from astra.tools.local.reader.heads import Features, Head, hashed, token_states
 from astra.when import when_spans
 
 _WORD = re.compile(r"\w+(?:['’-]\w+)*|[^\w\s]")
 _JOINERS = {"&", "and", "of", "de", "la", "the", "n"}
-_LIKELY_VENUE = 0.5
+_LIKELY_VENUE = 0.4
+_LOWER_CASE_VENUE = 0.7
 _CAPITALISED_VENUE = 0.15
 
 
@@ -92,14 +94,14 @@ def tag(text: str, head: Head, members: Collection[str] = (), places: Collection
     written = [text[word.start : word.end] for word in words]
     known = [found.span() for place in places for found in re.finditer(rf"(?<!\w){re.escape(place)}(?!\w)", text, re.I)]
     first_names = {part.casefold() for name in members for part in name.split()[:1]}
-    kinds, free = [], []
+    kinds, free, sureness = [], [], []
     for index, (word, features) in enumerate(zip(words, word_features(text, words), strict=True)):
         odds, each = head.predict(features), written[index]
         capital = index > 0 and each[0].isupper() and not each.isupper()
         member = re.sub(r"['’]s$", "", each.casefold()) in first_names and odds["other"] < 0.98
         if word.kind != "link" and any(start <= word.start < end for start, end in known):
-            kind = "venue"
-        elif word.kind and not (each.isdecimal() and odds["venue"] > 0.9):
+            kind, odds["venue"] = "venue", 1.0
+        elif each.casefold() == ASTRA or (word.kind and not (each.isdecimal() and odds["venue"] > 0.9)):
             kind = "other"
         elif member and odds["venue"] < (0.9 if each.casefold() in first_names else _LIKELY_VENUE):
             kind = "person"
@@ -107,15 +109,27 @@ def tag(text: str, head: Head, members: Collection[str] = (), places: Collection
             kind = "venue"
         else:
             kind = max(("other", "activity", "person", "guest"), key=odds.__getitem__)
+        if kind == "venue" and index and written[index - 1].lower() in ("at", "@"):
+            odds["venue"] = max(odds["venue"], _LOWER_CASE_VENUE)
         kinds.append(kind)
-        free.append(not word.kind and not (member and kind == "person"))
+        sureness.append(odds["venue"])
+        free.append(not word.kind and each.casefold() != ASTRA and not (member and kind == "person"))
     _grow_venues(written, kinds, free)
 
     spans = []
     for kind, group in groupby(range(len(words)), kinds.__getitem__):
         run = [index for index in group if written[index][0].isalnum()]
-        while run and written[run[-1]].lower() in _JOINERS:
+        # A writer who gave two of a name's words their capitals would have given the last its own.
+        cased = kind == "venue" and sum(written[index][0].isupper() for index in run) > 1
+        while run and (written[run[-1]].lower() in _JOINERS or (cased and written[run[-1]].islower())):
             run.pop()
+        if (
+            kind == "venue"
+            and run
+            and written[run[-1]].islower()
+            and max(sureness[index] for index in run) < _LOWER_CASE_VENUE
+        ):
+            continue
         if kind != "other" and run:
             spans.append(Span(words[run[0]].start, words[run[-1]].end, kind))
     return spans

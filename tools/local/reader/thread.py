@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
+from itertools import islice
 
 from astra.events import ASTRA, Message
 from astra.plans import Fields, Plan
@@ -61,13 +62,16 @@ class Thread:
 
     def _fit(self, plan: Plan) -> float:
         said = self.line.fields(self.now, plan)
-        fit = self._overlap(self.line, plan) + 1.5 * plan.carded
+        fit = self._overlap(self.line, plan) + 2.5 * (plan.carded or plan.invites)
         if self.message.reply_to in cited(plan):
             fit += 4
         elif self.quoted:
             fit += self._overlap(read_line(self.quoted.text, self.context), plan)
-        if plan is self.context.plans[-1] and self.now - plan.touched < ONE_EXCHANGE and not plan.carded:
-            fit += 1.5
+        if plan is self.context.plans[-1] and self.now - plan.touched < ONE_EXCHANGE:
+            fit += 1 if plan.carded or plan.invites else 2.5
+        for message, line in islice(self.earlier(), 2):
+            if self.now - message.at < ONE_EXCHANGE and message.at > self.context.plans[-1].touched:
+                fit += self._overlap(line, plan) / 3
         if self.line.act in ("leave", "guest") and self.speaker in plan.who("in"):
             fit += 0.5
         if said.url and plan.venue and not plan.url:
