@@ -107,8 +107,9 @@ class Chat:
     def post(self, sender, *, at=None, reply_to=None, topic=None, **fields):
         if reply_to:
             topic = topic or reply_to.topic
-        elif topic:
-            reply_to = self.topics[topic]  # Telegram presents a topic's messages as replies to its creation
+        if topic:
+            # Telegram presents a topic's messages as replies to its creation.
+            fields["topic_start"] = self.topics[topic]
         date = int(at.timestamp() if at else time.time())
         message = Message(len(self.by_id) + 1, self.wire(), sender, date, reply_to=reply_to, topic=topic, **fields)
         self.messages.append(message)
@@ -125,7 +126,7 @@ class Chat:
 
     def find(self, message_id, purpose):
         message = self.by_id.get(message_id)
-        require(message and not message.deleted, f"message to {purpose} not found")
+        require(message and not message.deleted, f"message {purpose} not found")
         return message
 
     def report_membership(self, kind, by, old, new):

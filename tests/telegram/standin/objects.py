@@ -101,6 +101,7 @@ class Message:
     keyboard: list = field(default_factory=list)
     topic: int | None = None
     reply_to: "Message | None" = None
+    topic_start: "Message | None" = None
     silent: bool = False
     media: str | None = None  # "document", "photo" or "voice"
     file: File | None = None
@@ -146,6 +147,7 @@ class Message:
 
     def wire(self, nested=False):
         words, entities = ("caption", "caption_entities") if self.media else ("text", "entities")
+        parent = self.reply_to or self.topic_start
         return {
             "message_id": self.id,
             "from": self.sender.wire(),
@@ -156,7 +158,7 @@ class Message:
                 edit_date=self.edit_date,
                 message_thread_id=self.thread(),
                 is_topic_message=bool(self.topic),
-                reply_to_message=self.reply_to and not nested and self.reply_to.wire(nested=True),
+                reply_to_message=parent and not nested and parent.wire(nested=True),
                 reply_markup=self.keyboard and {"inline_keyboard": self.keyboard},
                 poll=self.poll and self.poll.wire(),
             ),

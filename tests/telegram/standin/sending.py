@@ -92,7 +92,7 @@ def send_poll(
 
 
 def stop_poll(api, /, chat_id, message_id, reply_markup=None):
-    message = api.reach(chat_id).find(message_id, "stop")
+    message = api.reach(chat_id).find(message_id, "with poll to stop")
     require(message.poll, "message is not a poll")
     require(not message.poll.closed, "poll has already been closed")
     message.keyboard = keyboard(reply_markup)
@@ -132,7 +132,9 @@ def edit_message_media(api, /, chat_id, message_id, media, reply_markup=None):
 
 
 def _editable(api, chat_id, message_id):
-    message = api.reach(chat_id).find(message_id, "edit")
+    upgraded = chat_id in api.chats and api.chats[chat_id].id != chat_id
+    require(not upgraded, "message to edit not found")  # a send is told the new id, but an edit is not
+    message = api.reach(chat_id).find(message_id, "to edit")
     require(message.sender == api.bot and not message.service, "message can't be edited")
     return message
 
@@ -150,7 +152,7 @@ def _edit(api, message, reply_markup, **fields):
 
 def delete_message(api, /, chat_id, message_id):
     chat = api.reach(chat_id)
-    message = chat.find(message_id, "delete")
+    message = chat.find(message_id, "to delete")
     require(message.sender == api.bot or chat.bot_has_rights, "message can't be deleted")
     message.deleted = True
     return True
@@ -158,7 +160,7 @@ def delete_message(api, /, chat_id, message_id):
 
 def pin_chat_message(api, /, chat_id, message_id, disable_notification=False):
     chat = api.reach(chat_id)
-    message = chat.find(message_id, "pin")
+    message = chat.find(message_id, "to pin")
     require(chat.bot_has_rights, "not enough rights to manage pinned messages in the chat")
     if message not in chat.pins:
         chat.pins.append(message)
@@ -168,14 +170,14 @@ def pin_chat_message(api, /, chat_id, message_id, disable_notification=False):
 
 def unpin_chat_message(api, /, chat_id, message_id=None):
     chat = api.reach(chat_id)
-    message = chat.find(message_id or max((each.id for each in chat.pinned), default=None), "unpin")
+    message = chat.find(message_id or max((each.id for each in chat.pinned), default=None), "to unpin")
     require(chat.bot_has_rights, "not enough rights to manage pinned messages in the chat")
     chat.pins = [each for each in chat.pins if each is not message]
     return True
 
 
 def set_message_reaction(api, /, chat_id, message_id, reaction=(), is_big=False):
-    message = api.reach(chat_id).find(message_id, "react")
+    message = api.reach(chat_id).find(message_id, "to react")
     require(len(reaction) <= 1, "REACTIONS_TOO_MANY")
     require(all(each.get("emoji") in list(ReactionEmoji) for each in reaction), "REACTION_INVALID")
     message.reaction = reaction[0]["emoji"] if reaction else None
