@@ -1,0 +1,1 @@
+"""Web errands, measured on real apps and practice venues."""
