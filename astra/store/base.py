@@ -47,3 +47,6 @@ class Store(Protocol):
         self, chat: str, revision: int, put: Sequence[Record] = (), delete: Sequence[tuple[str, str]] = ()
     ) -> None:
         """Write and delete (by kind and key) all or nothing. Raises ConflictError unless `revision` is current."""
+
+    async def purge(self) -> None:
+        """Leave no trace of deleted or overwritten records in the files that Astra keeps."""

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, TypeVar
 
-from astra.errors import BadInputError
+from astra.errors import AstraError, BadInputError
 from astra.store.base import FORMAT_VERSION, ConflictError, Due, Record, Store
 
 T = TypeVar("T")
@@ -95,6 +95,13 @@ class SqliteStore:
                 )
 
         await self._run(transaction)
+
+    async def purge(self) -> None:
+        # Old text lingers in free pages, in the slack of live ones, and in the write-ahead log.
+        await self._rows("VACUUM")
+        [(busy, _, _)] = await self._rows("PRAGMA wal_checkpoint(TRUNCATE)")
+        if busy:
+            raise AstraError("Another program is reading the store, so its log still holds old text: close it.")
 
 
 def _connect(path: Path | None) -> sqlite3.Connection:

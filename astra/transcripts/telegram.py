@@ -2,15 +2,20 @@
 
 import json
 import re
+from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import lru_cache
+from typing import TextIO
 from zoneinfo import ZoneInfo
 
+import ijson
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from astra.errors import BadInputError
 from astra.events import Message, Person
 
 EXPORT_AGAIN = "export the one chat again from Telegram Desktop as JSON"
+BLOCK_CHARACTERS = 65536
 
 # Telegram writes control characters as \xNN, and one version left document_id unquoted. Neither is JSON.
 _ESCAPE = re.compile(r"\\(?:x([0-9A-Fa-f]{2})|.)")
@@ -42,45 +47,63 @@ def _words(entry: _Entry) -> str:
     ).strip()
 
 
-def _message(raw: dict[str, object], zone: ZoneInfo) -> Message:
-    entry = _Entry.model_validate(raw)
+@lru_cache(maxsize=1024)
+def _author(sender: str | None, sender_id: str | None) -> Person:
+    name = (sender or "").strip() or "Deleted account"
+    return Person(id=f"export:{sender_id or name}", name=name)
+
+
+def _moment(entry: _Entry, zone: ZoneInfo) -> datetime:
     if entry.date_unixtime is not None:
-        at = datetime.fromtimestamp(entry.date_unixtime, UTC)
-    elif entry.date:
-        at = entry.date.replace(tzinfo=entry.date.tzinfo or zone)
-    else:
+        return datetime.fromtimestamp(entry.date_unixtime, UTC)
+    if entry.date is None:
         raise ValueError("no date")
-    name = (entry.sender or "").strip() or "Deleted account"
+    return entry.date.replace(tzinfo=entry.date.tzinfo or zone)
+
+
+def _message(raw: dict[str, object], position: int, zone: ZoneInfo) -> Message:
+    try:
+        entry = _Entry.model_validate(raw)
+        at = _moment(entry, zone)
+    except (ValueError, OverflowError) as error:
+        part = error.errors()[0]["loc"][0] if isinstance(error, ValidationError) else "date"
+        raise BadInputError(f"message {position} has no usable `{part}`: {EXPORT_AGAIN}.") from None
     return Message(
         id=entry.id,
         at=at,
-        author=Person(id=f"export:{entry.from_id or name}", name=name),
+        author=_author(entry.sender, entry.from_id),
         text=_words(entry),
         reply_to=entry.reply_to_message_id,
         forwarded="forwarded_from" in raw,
     )
 
 
-def parse_export(text: str, zone: ZoneInfo) -> list[Message]:
-    text = _ESCAPE.sub(lambda escape: f"\\u00{escape[1]}" if escape[1] else escape[0], text)
-    text = _BARE_DOCUMENT_ID.sub(lambda bare: f"{bare[1]}{json.dumps(bare[2])}{bare[3]}", text)
-    try:
-        export = json.loads(text, strict=False)
-    except json.JSONDecodeError as error:
-        raise BadInputError(f"the JSON is broken or cut short at line {error.lineno}: {EXPORT_AGAIN}.") from None
-    if isinstance(export, dict) and "chats" in export:
-        raise BadInputError(f"this is an export of a whole account: {EXPORT_AGAIN}.")
-    entries = export.get("messages") if isinstance(export, dict) else None
-    if not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
-        raise BadInputError(f"it has no list of `messages`: {EXPORT_AGAIN}.")
+def _repaired(file: TextIO) -> Iterator[bytes]:
+    file.seek(0)
+    while block := "".join(file.readlines(BLOCK_CHARACTERS)):
+        block = _ESCAPE.sub(lambda escape: f"\\u00{escape[1]}" if escape[1] else escape[0], block)
+        yield _BARE_DOCUMENT_ID.sub(lambda bare: f"{bare[1]}{json.dumps(bare[2])}{bare[3]}", block).encode()
 
-    messages = []
-    for position, raw in enumerate(entries, start=1):
-        if raw.get("type") in ("service", "unsupported"):
-            continue
-        try:
-            messages.append(_message(raw, zone))
-        except (ValueError, OverflowError) as error:
-            part = error.errors()[0]["loc"][0] if isinstance(error, ValidationError) else "date"
-            raise BadInputError(f"message {position} has no usable `{part}`: {EXPORT_AGAIN}.") from None
+
+def _refuse_other_json(file: TextIO) -> None:
+    for path, event, _ in ijson.parse(ijson.from_iter(_repaired(file))):
+        if (path, event) == ("messages", "start_array"):
+            return
+        if path == "chats":
+            raise BadInputError(f"this is an export of a whole account: {EXPORT_AGAIN}.")
+    raise BadInputError(f"it has no list of `messages`: {EXPORT_AGAIN}.")
+
+
+def parse_export(file: TextIO, zone: ZoneInfo) -> list[Message]:
+    """Reads it as a stream: years of chat, parsed whole, would take gigabytes."""
+    messages, position = [], 0
+    try:
+        _refuse_other_json(file)
+        for position, raw in enumerate(ijson.items(ijson.from_iter(_repaired(file)), "messages.item"), start=1):
+            if not isinstance(raw, dict):
+                raise BadInputError(f"it has no list of `messages`: {EXPORT_AGAIN}.")
+            if raw.get("type") not in ("service", "unsupported"):
+                messages.append(_message(raw, position, zone))
+    except ijson.JSONError:
+        raise BadInputError(f"the JSON is broken or cut short after {position} messages: {EXPORT_AGAIN}.") from None
     return [message for message in messages if message.text]

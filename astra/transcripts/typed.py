@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 from astra.chats import Chat
@@ -12,6 +13,8 @@ from astra.posts import Button
 
 FORM = "write it as `Mia: dinner friday?`, with an optional `2027-03-01 18:02` in front"
 BETWEEN_UNTIMED_LINES = timedelta(minutes=1)
+BY_NAME = "typed:"
+"""Starts the id of someone whom the file knows by name alone."""
 
 _STAMP = re.compile(
     r"\[?(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?:T|,?\s+)(?P<hour>\d\d?):(?P<minute>\d\d)"
@@ -24,6 +27,11 @@ _SPEAKER = re.compile(r"(?P<name>[^\s:：][^:：]{0,40}?)\s*(?:(?<!\d):(?!//)|:(
 _TAP = re.compile(r"\[([^\[\]]{1,40})\]")
 
 
+@lru_cache(maxsize=1024)
+def known_by_name(name: str) -> Person:
+    return Person(id=BY_NAME + name.casefold(), name=name)
+
+
 @dataclass(frozen=True)
 class Line:
     name: str
@@ -32,7 +40,7 @@ class Line:
 
     @property
     def person(self) -> Person:
-        return Person(id=f"typed:{self.name.casefold()}", name=self.name)
+        return known_by_name(self.name)
 
 
 def is_blank(raw: str) -> bool:

@@ -14,8 +14,14 @@ from astra.errors import BadInputError
 if TYPE_CHECKING:
     from astra.runners.replay import Replayed
 
+date_order_option = click.option(
+    "--date-order",
+    type=click.Choice(["dmy", "mdy", "ymd"], case_sensitive=False),
+    help="How a WhatsApp export writes its dates, where the file does not settle that.",
+)
 
-def _zone(name: str) -> ZoneInfo:
+
+def zone_named(name: str) -> ZoneInfo:
     try:
         return ZoneInfo(name)
     except (ZoneInfoNotFoundError, ValueError, OSError):
@@ -35,12 +41,13 @@ def _describe(file: str, result: "Replayed") -> str:
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=click.Path())
 @click.option("--tz", metavar="ZONE", help="The chats' time zone, such as Europe/London. Default: ASTRA_TZ.")
+@date_order_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each file.")
-def replay(files: tuple[str, ...], tz: str | None, as_json: bool) -> None:
+def replay(files: tuple[str, ...], tz: str | None, date_order: str | None, as_json: bool) -> None:
     """Show what Astra would have made of past chats.
 
-    Each FILE holds lines like `2027-03-01 18:02 Mia: dinner friday?`, or is Telegram Desktop's result.json.
-    Nothing is stored and no venue is contacted.
+    Each FILE holds lines like `2027-03-01 18:02 Mia: dinner friday?`, or is an export: Telegram Desktop's
+    result.json, or WhatsApp's .txt or .zip. Nothing is stored and no venue is contacted.
 
     \b
     Example: astra replay result.json --tz Europe/London
@@ -51,8 +58,8 @@ def replay(files: tuple[str, ...], tz: str | None, as_json: bool) -> None:
 
     settings = load_settings()
     if tz:
-        settings.tz = _zone(tz)
-    chats = [(file, read_transcript(Path(file), settings.tz, datetime.now(UTC))) for file in files]
+        settings.tz = zone_named(tz)
+    chats = [(file, read_transcript(Path(file), settings.tz, datetime.now(UTC), date_order)) for file in files]
 
     from astra.runners.replay import replay as run
 

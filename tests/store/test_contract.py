@@ -100,3 +100,12 @@ async def test_writers_on_separate_connections_lose_no_update(url, store):
     await store.commit("a", 0, [Record("counter", "n", "0")])
     await asyncio.gather(*(count(15) for _ in range(4)))
     assert (await store.get("a", "counter", "n")).body == "60"
+
+
+async def test_a_purge_leaves_no_old_text_on_disk_and_keeps_the_rest(store, url, tmp_path):
+    await store.commit("a", 0, [Record("note", f"{n:03d}", f'"{"gone" if n % 2 else "kept"}-{n}"') for n in range(500)])
+    await store.commit("a", 1, [Record("note", "001", '""')], [("note", f"{n:03d}") for n in range(3, 500, 2)])
+    async with open_store(url):
+        await store.purge()
+        assert not [file for file in tmp_path.iterdir() if b"gone-" in file.read_bytes()]
+    assert len(await store.range("a", "note")) == 251
