@@ -47,6 +47,7 @@ class Chromium(App):
         # Merely opening the Performance page renames the default from 1 to 0.
         if values[PRELOADING] == 1:
             values[PRELOADING] = 0
+        values.pop("privacy_guide.viewed", None)
         return values
 
 

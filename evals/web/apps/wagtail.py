@@ -12,7 +12,12 @@ from astra.evals.web.apps.processes import bare_environment, cached, from_pypi, 
 
 VERSION = "8.1.1"
 OFFLINE = "WAGTAIL_ENABLE_UPDATE_CHECK = False\nWAGTAIL_GRAVATAR_PROVIDER_URL = None\nWAGTAILEMBEDS_FINDERS = []\n"
-BOOKKEEPING = {"django_session", "wagtailadmin_editingsession", "wagtailcore_modellogentry"}
+BOOKKEEPING = {
+    "django_session",
+    "wagtailadmin_editingsession",
+    "wagtailcore_modellogentry",
+    "wagtailcore_pagesubscription",
+}
 SEED = f"""
 from django.contrib.auth.models import Group, User
 from wagtail.users.models import UserProfile
