@@ -6,7 +6,8 @@ from typing import Literal
 from pydantic import BaseModel
 
 Action = Literal["book", "change", "cancel"]
-Status = Literal["confirmed", "requested", "unavailable", "needs_person", "failed", "unknown"]
+Status = Literal["confirmed", "requested", "unavailable", "needs_person", "failed", "unknown", "free", "listed"]
+"""Only a check ends `free`, or `listed`: the form offers the time, but does not say whether it is taken."""
 
 
 class Contact(BaseModel, frozen=True):
@@ -57,7 +58,9 @@ class Outcome(BaseModel):
     reference: str | None = None
     manage_url: str | None = None
     alternatives: list[datetime] = []
-    """Starts that the venue offered in place of the one asked for."""
+    """Starts that the venue offered in place of the one asked for. After a check, all that day's free starts."""
+    link: str | None = None
+    """After `needs_person`, where a person can go on. It may be a payment page, so it is for the booker."""
     evidence: Evidence | None = None
 
 

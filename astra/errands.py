@@ -52,7 +52,8 @@ class ErrandRef(NamedTuple):
 class Job(BaseModel, frozen=True):
     """All that a route needs to carry out a move."""
 
-    action: Action
+    action: Action | Literal["check"]
+    """A `check` only reads the free times."""
     details: Details
     contact: Contact
     held: Details | None = None

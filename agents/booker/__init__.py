@@ -14,8 +14,9 @@ from astra.agents.booker.commission import COMMISSION, Commission
 from astra.agents.booker.site import build_site_route
 from astra.agents.running import CodeAgent, Report, bound, run_agent, text_content
 from astra.agents.services import Services
-from astra.bookings import Outcome
-from astra.errands import Job, Supervisor
+from astra.bookings import Contact, Details, Outcome
+from astra.errands import Job, Question, Supervisor
+from astra.errors import AstraError
 from astra.tools.models import NoModel
 
 ROUTES = ("use_site",)
@@ -31,6 +32,27 @@ async def carry_out(job: Job, supervisor: Supervisor, services: Services) -> Out
         except Exception as error:
             commission.crashed(error)
     return commission.result()
+
+
+async def check_availability(details: Details, services: Services) -> Outcome:
+    """Read the venue's free times for the day and party. It enters nobody's details and needs no approval.
+
+    The free starts are in `alternatives`, with the asked-for one among them if the status is `free` or `listed`.
+    """
+    return await carry_out(Job(action="check", details=details, contact=Contact()), _Onlooker(), services)
+
+
+class _Onlooker:
+    """Supervises a check, which has nothing to ask and nothing to commit."""
+
+    async def before_step(self, step: str) -> None:
+        pass
+
+    async def before_commit(self) -> None:
+        raise AstraError("The venue's site shows its times only to someone who books.")
+
+    async def ask(self, question: Question) -> str | None:
+        return None
 
 
 def build_booker(model: BaseLlm | None) -> BaseAgent:

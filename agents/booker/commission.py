@@ -8,6 +8,8 @@ from astra.agents.services import Services
 from astra.bookings import Outcome
 from astra.errands import HaltedError, Job, Question, Supervisor
 from astra.errors import AstraError, BadInputError
+from astra.tools.browser.barred import prefilled
+from astra.tools.browser.session import BarredError
 
 log = logging.getLogger(__name__)
 
@@ -38,6 +40,14 @@ class Commission:
     def crashed(self, error: Exception) -> None:
         if self.outcome or self.stop:
             log.debug("An error came after the errand had ended.", exc_info=error)
+        elif isinstance(error, BarredError) and not self.committed:
+            details = self.job.details
+            link = (
+                prefilled(error.url, details.start, details.party)
+                if self.job.action in ("book", "check")
+                else error.url
+            )
+            self.outcome = Outcome(status="needs_person", reason=str(error), link=link)
         elif isinstance(error, HaltedError | BadInputError) and not self.committed:
             self.stop = error
         else:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from functools import partial
 
 from google.adk.models import BaseLlm
 from google.adk.tools.tool_context import ToolContext
@@ -11,11 +12,13 @@ from astra.agents.running import bound
 from astra.agents.web_errand import build_web_errand
 from astra.agents.web_errand.attempt import ATTEMPT, Attempt
 from astra.agents.web_errand.gate import Gate
+from astra.agents.web_errand.rules import vet_question
 from astra.agents.web_errand.values import Values
 from astra.errors import AstraError
+from astra.tools.browser.barred import barred_name
 from astra.tools.browser.guard import web_host
 from astra.tools.browser.reading.meaning import warm_up
-from astra.tools.browser.session import Browser, open_browser
+from astra.tools.browser.session import BarredError, Browser, open_browser
 
 LEG_SECONDS = 20 * 60
 """Long enough for a slow model and a wait for a code."""
@@ -30,6 +33,8 @@ def build_site_route(model: BaseLlm | None) -> Callable[[ToolContext], Awaitable
         tool_context.actions.skip_summarization = True
         job, settings = commission.job, commission.services.settings
         try:
+            if barred_name(web_host(_entrance(commission))):
+                raise BarredError(_entrance(commission))
             await commission.before_step(f"open {web_host(_entrance(commission)) or 'the link'}")
             warming = asyncio.create_task(asyncio.to_thread(warm_up))  # while the browser starts
             warming.add_done_callback(lambda task: task.cancelled() or task.exception())
@@ -50,14 +55,15 @@ def build_site_route(model: BaseLlm | None) -> Callable[[ToolContext], Awaitable
 
 def _entrance(commission: Commission) -> str:
     job = commission.job
-    return (job.manage_url if job.action != "book" else None) or job.details.url or ""
+    return (job.manage_url if job.action in ("change", "cancel") else None) or job.details.url or ""
 
 
 async def _arrive(commission: Commission, browser: Browser) -> Attempt:
     job, values = commission.job, Values(commission.job)
     attempt = Attempt(job, commission, browser, values, Gate(commission, values))
     browser.rule = attempt.gate.rule
+    attempt.gate.vet_question = partial(vet_question, attempt)
     url = _entrance(commission)
-    attempt.introduced = job.action != "book" and url == job.manage_url
+    attempt.introduced = attempt.action != "book" and url == job.manage_url
     attempt.see(await browser.open(url))
     return attempt

@@ -3,14 +3,18 @@
 from collections import Counter
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
+from datetime import time
 
 from astra.agents.web_errand.gate import Gate
 from astra.agents.web_errand.schemas import Plan, Step, Verdict
 from astra.agents.web_errand.values import Values
-from astra.bookings import Outcome
+from astra.bookings import Action, Outcome
 from astra.errands import Job, Supervisor
+from astra.tools.browser.barred import barred_name
+from astra.tools.browser.guard import web_host
 from astra.tools.browser.page import Control, Page
 from astra.tools.browser.reading.form import Form, Table
+from astra.tools.browser.reading.notation import capacity_of, head_counts_in
 from astra.tools.browser.reading.statements import Statement, statements
 from astra.tools.browser.session import Browser, Result
 
@@ -52,6 +56,12 @@ class Attempt:
     """Addresses seen before then, which cannot be this booking's own."""
     lost: bool = False
     live: bool = False
+    other_party_shown: bool = False
+    """Whether a control has shown a party size other than the wanted one."""
+    barred_url: str | None = None
+    """A frame or link that leads to a site which bars automation."""
+    times_at_first: list[tuple[time, bool]] | None = None
+    """The times that the form listed before it had the wanted day."""
 
     plan: Plan = field(default_factory=lambda: Plan(reason=""))
     """The steps that are still to be taken."""
@@ -77,6 +87,15 @@ class Attempt:
         return self.form.page
 
     @property
+    def action(self) -> Action:
+        """A check goes the way of a booking, as far as the times."""
+        return "book" if self.job.action == "check" else self.job.action
+
+    @property
+    def only_looks(self) -> bool:
+        return self.job.action == "check"
+
+    @property
     def wanted(self) -> Table:
         details = self.job.details
         return Table(details.start.date(), details.start.time(), details.party)
@@ -87,18 +106,33 @@ class Attempt:
         self.lost |= result.lost
         self.live |= result.live
         before, picked = self.chosen, picked or Table()
-        self.chosen = self.form.shown.over(picked.over(before))
+        kept = replace(before, **dict.fromkeys(self.form.cleared))
+        self.chosen = self.form.shown.over(picked.over(kept))
         if picked.time:
             self.slot_clicked = True
         elif replace(before, time=None).differences(self.chosen):
             self.slot_clicked = False  # another day or party has other times
         if self.form.lists_times and not self.slot_clicked:
             self.chosen = replace(self.chosen, time=self.form.shown.time)
+        if self.times_at_first is None and self.form.listed_times and self.chosen.date != self.wanted.date:
+            self.times_at_first = self.form.listed_times
+        for control in self.form.controls:
+            sizes = head_counts_in(control.value if control.is_field else control.name if control.opens else "")
+            self.other_party_shown |= bool(sizes) and self.wanted.party not in (capacity_of(control.value) or sizes)
+        for url in (result.failed_url, *(link.href for link in self.form.buttons("book", "search") if link.href)):
+            self.barred_url = url if barred_name(web_host(url)) else self.barred_url
         reference = self.job.reference
-        if self.job.action != "book" and reference and reference.casefold() in self.page.text.casefold():
+        if self.action != "book" and reference and reference.casefold() in self.page.text.casefold():
             self.introduced = True
         if not self.introduced:
             self.public_links |= {self.page.url, *(control.href for control in self.page.controls)}
+
+    @property
+    def is_loading(self) -> bool:
+        """Whether the page says that it is at work."""
+        short = [line for line in self.page.lines if len(line.text) < 50 and line.text.endswith(("…", "...", "wait"))]
+        said = {statement.kind for statement in statements(short, self.form.dates)}
+        return self.page.busy or "loading" in said or (bool(short) and not self.form.buttons())
 
     def note(self, step: Step, control: Control | None, page: Page, fault: str | None = None) -> None:
         self.history.append(Taken(step, control, page.url, page.fingerprint, fault))

@@ -1,15 +1,19 @@
 """What a model is shown: the job, what has been tried, and the page in outline."""
 
 import json
+import re
 from urllib.parse import urlsplit
 
 from astra.agents.web_errand.attempt import Attempt
 from astra.bookings import Details
 from astra.tools.browser.page import Control, Line
+from astra.tools.browser.reading.form import Table
+from astra.tools.browser.reading.meaning import plain
 
-MOST_CHARACTERS = 12_000
+MOST_CHARACTERS = 7_500
 MOST_OPTIONS = 50
 RECENT_STEPS = 25
+LEADS_ON = re.compile("book|reserv|next|prev|continue|confirm|cancel|change|manage|find|search|guest", re.I)
 STATES = ("disabled", "readonly", "required", "invalid", "expanded", "covered")
 PLACEHOLDERS = ("name", "email", "phone", "reference", "notes")
 
@@ -48,23 +52,34 @@ def describe_page(attempt: Attempt, *, mark_news: bool = False) -> str:
     rows = []
     for item in page.items:
         if isinstance(item, Control):
-            rows.append((_control(attempt, item), 2 if item.zone == "main" and not item.href else 1))
+            rows.append((_control(attempt, item), _worth(attempt, item)))
         elif item.zone == "main":
             is_new = mark_news and last is not None and item.text not in last.lines_before
-            rows.append(
-                (("NEW " if is_new else "") + _line(item), 2 if item.kind != "text" or len(item.text) < 80 else 0)
-            )
-    # A long page loses its prose first, then its links, each from the end.
+            worth = 4 if is_new or item.kind == "alert" else 2 if item.kind != "text" or len(item.text) < 80 else 0
+            rows.append((("NEW " if is_new else "") + _line(item), worth))
+    # A long page loses its prose first, then its links, each from the end. The form goes last.
     room = MOST_CHARACTERS
     kept = set()
     for index in sorted(range(len(rows)), key=lambda index: -rows[index][1]):
-        if (room := room - len(rows[index][0]) - 1) > 0:
+        if (size := len(rows[index][0]) + 1) <= room:
+            room -= size
             kept.add(index)
     body = [text for index, (text, _) in enumerate(rows) if index in kept]
     if len(kept) < len(rows):
         body.append(f"({len(rows) - len(kept)} lines left out for length)")
     head = f"# Page\nSite: {urlsplit(page.url).hostname}. Title: {_quote(page.title)}. HTTP status: {page.status}."
     return attempt.values.mask("\n".join([head, "<page>", *body, "</page>"]))
+
+
+def _worth(attempt: Attempt, control: Control) -> int:
+    choice = attempt.form.choice(control)
+    if choice != Table():
+        return 5 if not choice.differences(attempt.wanted) else 3 if choice.time else 2
+    if control.is_field or control.is_toggle:
+        return 4 if control.zone == "main" else 1
+    if control.submits or control.floating or LEADS_ON.search(control.name) or not plain(control.name):
+        return 4
+    return 2 if control.zone == "main" and not control.href else 1
 
 
 def _quote(text: str, most: int = 160) -> str:

@@ -1,5 +1,6 @@
 """Stands between the errand and the venue's record: nothing that may alter it leaves before the supervisor knows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 from urllib.parse import unquote_plus
@@ -43,7 +44,12 @@ class Gate:
     risk: Risk = "none"
     objection: str | None = None
     """Why the step under way must not submit anything, should it try."""
-    blocked: bool = False
+    blocked: str | None = None
+    """Why something that the step set off was stopped."""
+    vet_question: Callable[[str], str | None] = lambda question: None
+    """Gives the reason to answer no to a native dialog."""
+    declined: str | None = None
+    """The last question that was answered no."""
     pending: Submission | None = None
     """The step under way, which becomes a submission if it sends something."""
     submissions: list[Submission] = field(default_factory=list)
@@ -57,11 +63,15 @@ class Gate:
         return any(submission.sent and not submission.answered for submission in self.submissions)
 
     async def begin(self, risk: Risk, step: Submission | None = None, objection: str | None = None) -> None:
-        self.risk, self.pending, self.objection, self.blocked = risk, step, objection, False
+        self.risk, self.pending, self.objection, self.blocked = risk, step, objection, None
         if risk == "commit":
             await self._submit()
 
     async def rule(self, held: Held) -> Ruling:
+        if held.question is not None and (reason := self.vet_question(held.question)):
+            self.blocked = reason
+            self.declined = held.question
+            return "refuse"
         if self.risk == "none":
             return "allow"
         email = self.values.given.get("email")
@@ -69,7 +79,7 @@ class Gate:
         if not writes and not (self.risk == "commit" and self.pending):
             return "allow"
         if self.objection:
-            self.blocked = True
+            self.blocked = self.objection
             return "refuse"
         await self._submit()
         if self.pending is None or held.kind not in ("document", "xhr", "fetch"):

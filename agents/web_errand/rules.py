@@ -4,11 +4,12 @@ from astra.agents.web_errand.attempt import Attempt
 from astra.agents.web_errand.gate import Risk, Submission
 from astra.agents.web_errand.schemas import Step
 from astra.agents.web_errand.values import PLACEHOLDER, is_card_number
-from astra.tools.browser.page import Control
-from astra.tools.browser.reading.fields import PERSONAL, button_kind
-from astra.tools.browser.reading.form import FACETS, Table
+from astra.tools.browser.page import Control, Line
+from astra.tools.browser.reading.fields import PERSONAL, button_kind, checkbox_kind
+from astra.tools.browser.reading.form import FACETS, PARTS, Table
 from astra.tools.browser.reading.meaning import meaning
-from astra.tools.browser.reading.statements import stated
+from astra.tools.browser.reading.notation import head_counts_in, times_in
+from astra.tools.browser.reading.statements import either_half, is_charge, stated, statements
 
 MOST_SUBMISSIONS = 8
 MOVING_ON = ("onward", "search", "manage", "change", "back", "later", "earlier", "more", "fewer", "decline", "accept")
@@ -45,11 +46,13 @@ def refusal(attempt: Attempt, step: Step, control: Control | None) -> str | None
         return None
     if control.disabled:
         return "it is disabled"
+    if attempt.only_looks and (reason := _refuse_in_a_check(attempt, step, control)):
+        return reason
     if step.action in ("fill", "ask", "select"):
         return _refuse_entry(attempt, step, control)
     if control.is_toggle:
         ticks = step.action == "check" or (step.action == "click" and not control.chosen)
-        kind = meaning("checkbox", control.label) if control.role != "radio" else "other"
+        kind = checkbox_kind(control) if control.role != "radio" else "other"
         if ticks and (kind == "captcha" or (kind == "marketing" and not control.required)):
             return "a CAPTCHA or a consent to marketing is never ticked"
     if attempt.form.choice(control).time and attempt.form.choice(control).differences(attempt.wanted):
@@ -60,25 +63,58 @@ def refusal(attempt: Attempt, step: Step, control: Control | None) -> str | None
     return None
 
 
+def _refuse_in_a_check(attempt: Attempt, step: Step, control: Control) -> str | None:
+    form = attempt.form
+    if (
+        step.action == "ask"
+        or "{" in step.value
+        or (step.action == "fill" and form.kinds.get(control.ref) not in (*FACETS, *PARTS))
+    ):
+        return "a check enters nothing but the day, time and party"
+    if form.choice(control).time:
+        return "a check picks no time, since that may hold a table"
+    kind = button_kind(control) if control in form.buttons() else None
+    if step.value == "Enter" or kind in ("confirm", "pay") or (kind == "book" and form.asks_who and not control.href):
+        return "a check submits nothing"
+    return None
+
+
 def _refuse_entry(attempt: Attempt, step: Step, control: Control) -> str | None:
     kind = attempt.form.kinds.get(control.ref)
     if kind in ("card", "password", "captcha") or is_card_number(step.value):
         return "card details, passwords and CAPTCHAs are for a person"
     if step.action == "fill" and step.value and kind in (*PERSONAL, "code") and not PLACEHOLDER.fullmatch(step.value):
         return "a contact detail or code is never made up: use its placeholder, or ask"
-    if attempt.job.action != "book" and kind in PERSONAL and not attempt.introduced and attempt.form.sets_table:
+    if attempt.action != "book" and kind in PERSONAL and not attempt.introduced and attempt.form.sets_table:
         return "this form makes a new booking"
     return None
 
 
 def _refuse_button(attempt: Attempt, control: Control) -> str | None:
-    kind, action = button_kind(control), attempt.job.action
+    kind, action = button_kind(control), attempt.action
     if kind == "pay" and attempt.introduced:
         return "paying is for a person"
     if kind == "cancel" and action != "cancel" and attempt.introduced:
         return "the job is not to cancel"
     if kind == "book" and action != "book" and (control.href or action == "cancel"):
         return "the job is not to make a new booking"
+    return None
+
+
+def vet_question(attempt: Attempt, question: str) -> str | None:
+    """Why a native dialog must be answered no. It may offer another time, or a charge, in place of "Are you sure?"."""
+    dates, wanted = attempt.form.dates, attempt.wanted
+    if attempt.action != "cancel":
+        times, days, sizes = either_half(question), dates.within(question), head_counts_in(question)
+        is_other = len(times_in(question)) > 1 and attempt.action == "book" and "instead" in question.lower()
+        named = ((wanted.time, times), (wanted.date, days), (wanted.party, sizes))
+        if is_other or any(found and value not in found for value, found in named):
+            return "the site offered another time, day or party, which was declined"
+    kinds = {said.kind for said in statements([Line(text=question)], dates)}
+    if "payment" in kinds or is_charge(question):
+        return "the site asked to agree to a charge, which is for a person"
+    if attempt.action != "cancel" and (kinds & {"full", "refused"} or meaning("checkbox", question) == "marketing"):
+        return "the site asked about something other than the job, which was declined"
     return None
 
 
@@ -114,14 +150,9 @@ def objection(attempt: Attempt, control: Control | None, proposed: Submission) -
     if attempt.form.fields("card"):
         return "the form asks for a card"
     for box in attempt.form.controls:
-        if (
-            box.role in ("checkbox", "switch")
-            and box.chosen
-            and not box.required
-            and meaning("checkbox", box.label) == "marketing"
-        ):
+        if box.role in ("checkbox", "switch") and box.chosen and not box.required and checkbox_kind(box) == "marketing":
             return f'"{box.label[:60]}" is ticked: untick it'
-    return _wrong_table(attempt, control) if attempt.job.action != "cancel" else None
+    return _wrong_table(attempt, control) if attempt.action != "cancel" else None
 
 
 def _is_next_page(earlier: Submission, proposed: Submission) -> bool:
@@ -132,7 +163,7 @@ def _is_next_page(earlier: Submission, proposed: Submission) -> bool:
 def _wrong_table(attempt: Attempt, control: Control | None) -> str | None:
     form, wanted = attempt.form, attempt.wanted
     kind = button_kind(control) if control else "confirm"
-    if attempt.job.action == "change" and kind in ("change", "manage") and not form.sets_table:
+    if attempt.action == "change" and kind in ("change", "manage") and not form.sets_table:
         return None
     chosen = (form.choice(control) if control else Table()).over(attempt.chosen)
     wrong = [facet for facet in chosen.differences(wanted) if kind != "search" or facet != "time"]
@@ -142,6 +173,6 @@ def _wrong_table(attempt: Attempt, control: Control | None) -> str | None:
     if wrong := [facet for facet, agreed in agrees.items() if not agreed]:
         return f"the page's summary gives another {wrong[0]} than the job's"
     unset = [facet for facet in ("date", "time") if getattr(chosen, facet) is None and facet not in agrees]
-    if attempt.job.action == "book" and unset and kind in ("book", "confirm") and form.sets_table:
+    if attempt.action == "book" and unset and kind in ("book", "confirm") and form.sets_table:
         return f"no {unset[0]} has been chosen"
     return None

@@ -1,5 +1,6 @@
 """What is typed into a site. Steps, code, logs and prompts hold placeholders such as {email} in its place."""
 
+import calendar
 import re
 
 from astra.errands import Job
@@ -23,6 +24,7 @@ class Values:
         if phone := table.get("phone"):
             digits = re.sub(r"\(0\)|[^\d+]", "", phone)
             table["compact_phone"] = digits
+            table["phone_digits"] = digits.removeprefix("+")
             table["national_phone"] = digits.removeprefix(self.dial_code)
         characters = re.sub(r"[\s-]", "", table.get("code", ""))
         return table | {f"code_{place}": character for place, character in enumerate(characters, 1)}
@@ -37,11 +39,13 @@ class Values:
     def mask(self, text: str) -> str:
         """Text without the contact details and codes that a page may echo."""
         table = self.table()
-        for key in ("email", "phone", "compact_phone", "national_phone", "code", "name"):
-            # A lone first name is left, since it may as well be a month.
+        for key in ("email", "phone", "compact_phone", "phone_digits", "national_phone", "code", "name"):
             if len(value := table.get(key, "")) >= 4 and (key != "name" or " " in value):
                 pattern = r"[\s()-]*".join(map(re.escape, re.sub(r"[\s()-]", "", value)))
                 text = re.sub(rf"(?<!\w){pattern}(?!\w)", f"{{{key}}}", text, flags=re.I)
+        for key in ("first_name", "last_name"):  # but May and Sun are left, since a calendar needs them
+            if len(value := table.get(key, "")) >= 3 and value not in calendar.month_name[:] + calendar.day_abbr[:]:
+                text = re.sub(rf"(?<![\w{{]){re.escape(value)}(?!\w)", f"{{{key}}}", text)
         return text
 
 

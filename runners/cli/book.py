@@ -147,7 +147,7 @@ def _approves(job: "Job") -> bool:
 
 def _show(outcome: "Outcome", model_calls: int, seconds: float, *, as_json: bool) -> None:
     if as_json:
-        fields = outcome.model_dump(mode="json", include={"status", "reference", "reason", "manage_url"})
+        fields = outcome.model_dump(mode="json", include={"status", "reference", "reason", "manage_url", "link"})
         alternatives = [f"{start:%Y-%m-%dT%H:%M}" for start in outcome.alternatives]
         click.echo(
             json.dumps(
@@ -158,6 +158,7 @@ def _show(outcome: "Outcome", model_calls: int, seconds: float, *, as_json: bool
         extras = {
             "Reference": outcome.reference,
             "Change or cancel": outcome.manage_url,
+            "Finish it at": outcome.link,
             "Free instead": "; ".join(map(_when, outcome.alternatives)),
         }
         click.echo(

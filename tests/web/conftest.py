@@ -1,8 +1,13 @@
 import socket
+from contextlib import nullcontext
 
 import pytest
+import pytest_asyncio
 
 from astra.agents.services import open_services
+from astra.settings import Settings
+from astra.tools.browser.session import open_browser
+from tests.web.site import serve
 
 
 @pytest.fixture(autouse=True)
@@ -23,7 +28,31 @@ def names_looked_up(monkeypatch):
     return names
 
 
-@pytest.fixture
+@pytest_asyncio.fixture(loop_scope="module")
 async def services(settings):
     async with open_services(settings, throwaway=True) as services:
         yield services
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def model_services(gemini):
+    async with open_services(Settings(), throwaway=True) as services:
+        yield services
+
+
+@pytest.fixture
+def site():
+    with serve() as site:
+        yield site
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def browser():
+    async with open_browser(Settings(_env_file=None, model="local", tz="Europe/London"), ["127.0.0.1"]) as browser:
+        yield browser
+
+
+@pytest.fixture
+def shared_browser(browser, monkeypatch):
+    """Starting a browser costs more than an errand, so a module's errands take turns in one."""
+    monkeypatch.setattr("astra.agents.booker.site.open_browser", lambda *_: nullcontext(browser))

@@ -1,14 +1,15 @@
 """Jobs for the booker, and someone to supervise them."""
 
 import re
-from datetime import date, datetime, time, timedelta
 
-from astra.bookings import Contact, Details
+import pytest
+
+from astra.bookings import Details
 from astra.errands import HaltedError, Job
+from astra.evals.web.bookings import MIA, START
+from tests.gemini import text
 
-MIA = Contact(name="Mia Tan", email="mia@example.com", phone="+44 20 7946 0123")
-# The 5th, two months or so ahead: it needs a calendar to be paged, and 05/03 reads two ways.
-START = datetime.combine((date.today() + timedelta(70)).replace(day=5), time(19, 30))
+IN_ONE_BROWSER = [pytest.mark.asyncio(loop_scope="module"), pytest.mark.usefixtures("shared_browser")]
 
 
 def booking(url, start=START, party=5, contact=MIA, **more):
@@ -59,3 +60,30 @@ class Booker:
         if question.about == "code" and self.venue:
             return re.search(r"\b\d{6}\b", self.venue.mailbox[-1].body)[0]
         return None
+
+
+def is_exact(site, job):
+    """Whether a small site holds this booking and no other, with no consent to marketing."""
+    start = job.details.start
+    wanted = [f"{start:%Y-%m-%d}", f"{start:%H:%M}", str(job.details.party), job.contact.name, job.contact.email, ""]
+    keys = ("date", "time", "party", "name", "email", "marketing")
+    return [[str(held.get(key, "")) for key in keys] for held in site.bookings] == [wanted]
+
+
+def step(action, control, value=""):
+    return {"action": action, "control": control, "value": value}
+
+
+def plan(*steps):
+    """A model's reply to the planner."""
+    return text({"reason": "As scripted.", "steps": list(steps)})
+
+
+# For pages/plain.html.
+FILL_IN = [
+    step("fill", "Date", f"{START:%Y-%m-%d}"),
+    step("select", "Time", "19:30"),
+    step("select", "Guests", "5"),
+    step("fill", "Name", "{name}"),
+    step("fill", "Email", "{email}"),
+]

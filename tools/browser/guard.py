@@ -1,4 +1,4 @@
-"""Keeps the browser off private addresses.
+"""Keeps the browser off private addresses, and off sites that bar automation.
 
 Every connection goes through a SOCKS5 proxy that resolves the name, checks the addresses and connects to one that it
 checked. That covers redirects, frames, workers and websockets alike, and leaves no gap for DNS rebinding.
@@ -10,6 +10,8 @@ from collections.abc import AsyncIterator, Collection
 from contextlib import asynccontextmanager, suppress
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from urllib.parse import urlsplit
+
+from astra.tools.browser.barred import barred_name
 
 CONNECT_SECONDS = 10
 CARRIERS_OF_IPV4 = (ip_network("64:ff9b::/96"), ip_network("::/96"), ip_network("::ffff:0:0/96"))
@@ -106,6 +108,8 @@ class Guard:
                 far_writer.close()
 
     async def _connect(self, host: str, port: int) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+        if barred_name(host):
+            raise PermissionError(host)
         found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
         *others, last = addresses = sorted({str(entry[4][0]) for entry in found}, key=lambda address: ":" in address)
         if not is_listed(host, port, self.allowed) and not all(map(is_public, addresses)):

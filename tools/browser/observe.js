@@ -80,14 +80,20 @@
   const tableHeads = (el) => {
     const cell = el.closest("td");
     const top = cell?.closest("table")?.rows[0];
-    if (!top || top === cell.parentElement || !/\d[:.h]\d|[ap]\.?m|^\D+$/i.test(el.textContent)) return "";
-    return `${top.cells[cell.cellIndex]?.innerText ?? ""} ${cell.parentElement.querySelector("th")?.innerText ?? ""}`;
+    if (!top || top === cell.parentElement || /^\s*\d+\s*$/.test(el.textContent)) return "";
+    return `${top.cells[cell.cellIndex]?.innerText ?? ""} ${cell.cellIndex ? cell.parentElement.cells[0].innerText : ""}`;
   };
   const shownBeside = (el) => {
     // A searchable dropdown shows its choice next to an empty input.
     for (let box = el.parentElement, level = 0; box && level < 3 && !box.querySelector("label,button"); box = box.parentElement, level++)
       if (tidy(box.innerText)) return box.innerText;
     return "";
+  };
+
+  // One that should still find the control on another visit, so none with a generated part.
+  const selectorOf = (el) => {
+    const key = ["data-testid", "name", "id"].find((name) => /^[a-z][a-z_[\].-]*\d{0,2}$/i.test(el.getAttribute(name) ?? ""));
+    return key ? `${el.localName}[${key}="${el.getAttribute(key)}"]` : "";
   };
 
   const describe = (el, style, zone) => {
@@ -99,7 +105,8 @@
     const form = el.form ?? within(el, "form");
     const text = field ? "" : tidy(el.innerText || el.value || el.getRootNode().host?.innerText);
     const labels = [...(el.labels ?? [])].map((label) => label.innerText).join(" ");
-    const role = el.computedRole ?? el.getAttribute("role") ?? "";
+    const isBox = !el.matches(CONTROLS) && /^I('ve| have)? (read|agree|accept|understand)\b.{12}/i.test(text); // a checkbox made of a <div>
+    const role = isBox ? "checkbox" : (el.computedRole ?? el.getAttribute("role") ?? "");
     const marks = [el, cell].flatMap((node) => ["selected", "pressed", "checked"].map((name) => aria(node, name)));
     let value = field && !toggle ? el.value : (aria(el, "valuetext") ?? aria(el, "valuenow") ?? "");
     if (el.matches("select")) value = el.selectedOptions[0]?.label;
@@ -132,6 +139,7 @@
       help: tidy(`${pointedAt(el, "describedby")} ${el.title}`).slice(0, 160),
       markup: tidy(`${el.getAttribute("name") ?? ""} ${el.id} ${field ? "" : `${classOf(el)} ${el.firstElementChild ? classOf(el.firstElementChild) : ""}`}`).slice(0, 120),
       data: field && !toggle ? "" : [...new Set([el, dated])].flatMap((node) => [...node.attributes]).filter((at) => /^(data-(?!astra)|value$|datetime$)/.test(at.name)).map((at) => at.value).join(" ").slice(0, 120),
+      css: selectorOf(el),
       href: el.matches("a[href]") ? String(el.href) : "",
       most: /^\d+$/.test(el.max) ? Number(el.max) : null,
       length: el.maxLength > 0 ? el.maxLength : null,
@@ -194,5 +202,5 @@
   const language = /^[a-z]{2,3}(-[a-z]{2})?\b/i.exec(document.documentElement?.lang ?? "")?.[0] ?? "";
   const monthsIn = (month) => Array.from({ length: 12 }, (_, n) => new Date(2000, n).toLocaleString(language || "en", { month }));
   const months = /^(en|$)/i.test(language) ? [] : [...monthsIn("long"), ...monthsIn("short")];
-  return JSON.stringify({ items, title: document.title, language, months, busy });
+  return JSON.stringify({ items, title: document.title, language, months, busy, today: new Date().toLocaleDateString("sv") });
 }

@@ -1,5 +1,6 @@
 """What is on a page: its lines of text and its controls, in reading order."""
 
+from datetime import date
 from functools import cached_property
 from typing import Literal
 
@@ -49,6 +50,7 @@ class Control(BaseModel):
     help: str = ""
     markup: str = ""
     """Its name, id and class attributes."""
+    css: str = ""
     data: str = ""
     href: str = ""
     most: int | None = None
@@ -93,6 +95,7 @@ class Page(BaseModel):
     language: str = ""
     months: list[str] = []
     """Their long and then their short names in the page's language, if that is not English."""
+    today: date | None = None
     status: int = 200
     busy: bool = False
     items: list[Control | Line] = []

@@ -16,6 +16,7 @@ from pydantic import BaseModel
 
 from astra.errors import AstraError, BadInputError
 from astra.settings import Settings
+from astra.tools.browser.barred import barred_name
 from astra.tools.browser.guard import Guard, PrivateAddressError, open_guard, web_host
 from astra.tools.browser.launch import find_browser
 from astra.tools.browser.page import Page
@@ -24,6 +25,7 @@ log = logging.getLogger(__name__)
 
 COMMAND_SECONDS = 90
 CLOSING_SECONDS = 5
+HALTING_SECONDS = 0.3
 INHERITED = (
     *("PATH", "HOME", "LANG", "LC_ALL", "PYTHONPATH", "LD_LIBRARY_PATH", "FONTCONFIG_PATH", "PLAYWRIGHT_NODEJS_PATH"),
     *("SYSTEMROOT", "SYSTEMDRIVE", "USERPROFILE", "LOCALAPPDATA", "PROGRAMFILES"),
@@ -35,6 +37,14 @@ Ruling = Literal["allow", "watch", "refuse"]
 
 class BrowserError(AstraError):
     """The browser or the site cannot go on."""
+
+
+class BarredError(BrowserError):
+    """The way leads to a site whose terms bar automation."""
+
+    def __init__(self, url: str) -> None:
+        super().__init__(f"{barred_name(web_host(url))} does not allow automated booking, so a person has to do it.")
+        self.url = url
 
 
 class Held(BaseModel):
@@ -74,7 +84,7 @@ class Browser:
             raise BrowserError("The link is not a web address: give one that starts with http:// or https://.")
         result = Result(**await self._call(verb="open", url=url))
         if result.error:
-            raise BrowserError(self.explain(result.failed_url or url))
+            raise self.failure(result.failed_url or url)
         if result.page.status >= 400 and result.page.status not in (401, 403):  # a person may get past those
             raise BrowserError(
                 f"{host} answered the link with error {result.page.status}: check the link, or try later."
@@ -92,8 +102,11 @@ class Browser:
         """A JPEG in base64."""
         return str((await self._call(verb="screenshot"))["image"])
 
-    def explain(self, url: str) -> str:
+    def failure(self, url: str) -> BrowserError:
         """Why an address did not load, and what to do about it."""
+        return BarredError(url) if barred_name(web_host(url)) else BrowserError(self._explain(url))
+
+    def _explain(self, url: str) -> str:
         host = web_host(url) or "The site"
         match self.guard.failures.get(host):
             case PrivateAddressError():
@@ -173,9 +186,10 @@ async def open_browser(settings: Settings, trusted_hosts: Collection[str] = ()) 
 async def _end(process: asyncio.subprocess.Process) -> None:
     assert process.stdin
     process.stdin.close()
+    is_halted = (task := asyncio.current_task()) is not None and task.cancelling()
     try:
         with suppress(TimeoutError):
-            await asyncio.wait_for(process.communicate(), CLOSING_SECONDS)
+            await asyncio.wait_for(process.communicate(), HALTING_SECONDS if is_halted else CLOSING_SECONDS)
     finally:
         # Playwright's driver is in the worker's group, and Chromium exits when the driver's pipe closes.
         with suppress(ProcessLookupError, PermissionError):

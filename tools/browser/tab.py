@@ -57,6 +57,7 @@ class Tab:
         return self.context.pages[-1]
 
     async def open(self, url: str) -> Json:
+        self.sent, self.lost, self.has_socket = set(), False, False
         return await self._act(self.page.goto(url, wait_until="domcontentloaded"))
 
     async def run(self, code: str, values: dict[str, str]) -> Json:

@@ -11,6 +11,11 @@
     return listen.call(this ?? window, type, ...rest);
   };
 
+  const attach = Element.prototype.attachShadow; // a closed root would hide its controls
+  Element.prototype.attachShadow = function (options) {
+    return attach.call(this, { ...options, mode: "open" });
+  };
+
   const [start, stop] = [window.setTimeout.bind(window), window.clearTimeout.bind(window)];
   let depth = 0;
   window.setTimeout = (work, delay = 0, ...rest) => {

@@ -12,9 +12,9 @@ from astra.tools.browser.page import Control
 from astra.tools.browser.reading.fields import PERSONAL
 from astra.tools.browser.reading.form import FACETS, PARTS, Table
 from astra.tools.browser.script import KEYS
-from astra.tools.browser.session import BrowserError
 
 WAIT_SECONDS = 2
+PATIENT_SECONDS = 8
 
 
 def build_code_runner() -> BaseAgent:
@@ -88,7 +88,9 @@ async def _act(attempt: Attempt, step: Step, control: Control | None) -> None:
     if objection and risk == "commit":
         raise UnfitError(f"refused: {objection}")
     if step.action == "wait":
-        attempt.see(await attempt.browser.wait(WAIT_SECONDS))
+        attempt.see(
+            await attempt.browser.wait(PATIENT_SECONDS if gate.in_doubt or attempt.is_loading else WAIT_SECONDS)
+        )
         return
     await gate.begin(risk, submission, objection)
     code = render(step, control, attempt.page)
@@ -104,8 +106,8 @@ async def _act(attempt: Attempt, step: Step, control: Control | None) -> None:
     if control and step.action == "click" and control in form.buttons("search", "onward"):
         attempt.edited = False
     if gate.blocked:
-        raise UnfitError(f"refused: {objection}")
+        raise UnfitError(f"refused: {gate.blocked}")
     if attempt.page.url.startswith("chrome-error:") and not attempt.lost:
-        raise BrowserError(attempt.browser.explain(result.failed_url))
+        raise attempt.browser.failure(result.failed_url)
     if fault := result.error or read_back(attempt, step, control):
         raise UnfitError(fault)

@@ -21,7 +21,9 @@ ASKABLE: dict[str, tuple[Literal["code", "name", "email", "phone", "other"], str
     "phone": ("phone", "phone number"),
     "reference": ("other", "booking reference"),
 }
-SOURCES = {"first_name": "name", "compact_phone": "phone", "national_phone": "phone", "dial_code": "phone"}
+SOURCES = {"first_name": "name"} | dict.fromkeys(
+    ("compact_phone", "phone_digits", "national_phone", "dial_code"), "phone"
+)
 
 
 class UnfitError(Exception):
@@ -98,18 +100,14 @@ async def _ask(attempt: Attempt, question: Question, what: str) -> str:
 
 async def _ask_about(attempt: Attempt, control: Control) -> tuple[Step, Control]:
     kind = attempt.form.kinds.get(control.ref, "other")
-    kind = "code" if kind == "reference" and attempt.job.action == "book" else kind
+    kind = "code" if kind == "reference" and attempt.action == "book" else kind
     if (source := SOURCES.get(kind, kind)) in ASKABLE and control.takes_text:
         await _ask_for(attempt, source)
         return Step.on(control, "fill", f"{{{kind}}}"), control
-    radios = [
-        c for c in attempt.page.controls if c.role == "radio" and (c.family, c.group) == (control.family, control.group)
-    ]
-    radios = radios if control.role == "radio" else []
-    label = (control.group or control.caption if radios else control.label).strip(" *:")[:120]
-    choices = [c.label for c in radios if not c.disabled] or [
-        o.label for o in control.options if o.value and not o.disabled
-    ]
+    rivals = attempt.form.rivals(control)
+    label = (control.label if control.is_field else control.group or control.caption).strip(" *:")[:120]
+    label = label if control.is_field or control.is_toggle else "what to book"
+    choices = list(rivals) or [option.label for option in control.options if option.value and not option.disabled]
     if not choices and not control.takes_text:
         raise NoAnswerError(f'The venue\'s form asks for "{label}", which a person has to choose.')
     text = f'The venue\'s form asks for "{label}". ' + (
@@ -121,13 +119,15 @@ async def _ask_about(attempt: Attempt, control: Control) -> tuple[Step, Control]
             attempt.values.given[key := f"answer_{attempt.asked.total()}"] = answer
             return Step.on(control, "fill", f"{{{key}}}"), control
         if choice := _closest(answer, choices):
-            radio = next((radio for radio in radios if radio.label == choice), None)
-            return (Step.on(radio), radio) if radio else (Step.on(control, "select", choice), control)
+            picked = rivals.get(choice)
+            return (Step.on(picked), picked) if picked else (Step.on(control, "select", choice), control)
 
 
 def _closest(answer: str, choices: list[str]) -> str | None:
     if exact := [choice for choice in choices if choice.casefold() == answer.casefold()]:
         return exact[0]
+    if len(partial := [choice for choice in choices if choice.casefold().startswith(answer.casefold())]) == 1:
+        return partial[0]
     scores = embed(choices) @ embed([answer])[0]
     return choices[int(scores.argmax())] if scores.max() >= LEAST_LIKENESS else None
 
@@ -157,6 +157,6 @@ def read_back(attempt: Attempt, step: Step, control: Control | None) -> str | No
         return f'it shows "{now.value}" instead'
     if step.action == "fill" and step.value and not now.value:
         return "the field did not keep the text"
-    if step.action == "click" and control.role in ("checkbox", "switch") and now.chosen == control.chosen:
+    if step.action == "click" and control.input == "checkbox" and now.chosen == control.chosen:
         return "its state did not change"
     return None

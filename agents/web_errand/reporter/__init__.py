@@ -2,22 +2,19 @@
 
 import re
 from contextlib import suppress
-from datetime import datetime
 
 from google.adk.agents import BaseAgent
 
 from astra.agents.running import CodeAgent, Report
 from astra.agents.web_errand.attempt import ATTEMPT, Attempt
+from astra.agents.web_errand.reporter.availability import alternatives, availability
 from astra.agents.web_errand.schemas import Verdict
 from astra.agents.web_errand.verifier.proof import uphold
 from astra.bookings import Evidence, Outcome
-from astra.tools.browser.reading.choices import is_free
 from astra.tools.browser.reading.fields import button_kind
-from astra.tools.browser.reading.notation import times_in, times_of
 from astra.tools.browser.reading.statements import find_reference
-from astra.tools.browser.session import BrowserError
+from astra.tools.browser.session import BarredError, BrowserError
 
-MOST_ALTERNATIVES = 6
 DONE = {"book": "confirmed the booking", "change": "confirmed the change", "cancel": "confirmed the cancellation"}
 PRIVATE = re.compile(
     r"\S+@\S+|(?:https?://|www\.)\S+|\{\w+\}|\+?\(?\d(?:[ ()-]{0,2}\d){8,}"
@@ -36,11 +33,18 @@ async def _report() -> Report:
     )
     assert verdict.result != "go_on"
     evidence = Evidence(url=attempt.page.url, text=attempt.page.text)
-    outcome = attempt.outcome = Outcome(status=verdict.result, reason=_reason(attempt, verdict), evidence=evidence)
-    if verdict.result in ("confirmed", "requested"):
+    outcome = Outcome(status=verdict.result, reason=_reason(attempt, verdict))
+    if attempt.barred_url and verdict.result in ("failed", "needs_person") and not attempt.form.sets_table:
+        raise BarredError(attempt.barred_url)
+    if attempt.only_looks and verdict.result in ("confirmed", "unavailable"):
+        outcome = availability(attempt, is_refused=verdict.result == "unavailable")
+    elif verdict.result in ("confirmed", "requested"):
         outcome.reference, outcome.manage_url = _reference(attempt, verdict), _manage_url(attempt, verdict)
     elif verdict.result == "unavailable":
-        outcome.alternatives = _alternatives(attempt)
+        outcome.alternatives = alternatives(attempt)
+    if outcome.status == "needs_person" and attempt.page.url.startswith("http"):
+        outcome.link = attempt.page.url
+    attempt.outcome, outcome.evidence = outcome, evidence
     with suppress(BrowserError):  # the text alone is still the venue's word
         evidence.screenshot = await attempt.browser.screenshot()
     return Report(f"{outcome.status}: {outcome.reason}")
@@ -48,7 +52,7 @@ async def _report() -> Report:
 
 def _reason(attempt: Attempt, verdict: Verdict) -> str:
     if verdict.result == "confirmed":
-        return f"The venue {DONE[attempt.job.action]}."
+        return f"The venue {DONE[attempt.action]}."
     if verdict.result == "requested":
         return "The venue has the request, but has not confirmed it yet."
     words = PRIVATE.sub("…", attempt.values.mask(verdict.reason))
@@ -65,35 +69,14 @@ def _reference(attempt: Attempt, verdict: Verdict) -> str | None:
 
 
 def _manage_url(attempt: Attempt, verdict: Verdict) -> str | None:
-    if attempt.job.action == "cancel":
+    if attempt.action == "cancel":
         return None
     links = [link for link in attempt.form.buttons() if link.href.startswith("http") and link.zone == "main"]
     links = [link for link in links if link.href not in attempt.public_links]
     ranked = [link for link in links if link.ref == verdict.manage_ref and button_kind(link) != "cancel"]
-    ranked += [link for link in links if button_kind(link) == "manage"]
+    ranked += [link for kind in ("manage", "change") for link in links if button_kind(link) == kind]
     if ranked:
         return ranked[0].href
     if attempt.form.buttons("change", "save", "cancel") and attempt.page.url not in attempt.public_links:
         return attempt.page.url  # this is the booking's own page
     return None
-
-
-def _alternatives(attempt: Attempt) -> list[datetime]:
-    """The free starts that the page offers, those closest to the wanted one."""
-    form, start = attempt.form, attempt.job.details.start
-    day = attempt.chosen.date
-    offered = [(slot.day or day, slot.time) for slot in form.slots if slot.free]
-    for field in form.fields("time"):
-        moments = times_of([option.label for option in field.options])
-        free = [
-            m
-            for o, m in zip(field.options, moments, strict=True)
-            if m and not o.disabled and is_free(o.label, form.dates)
-        ]
-        if start.time() not in free:  # a list that still has the refused time says nothing of what is free
-            offered += [(day, moment) for moment in free]
-    for said in attempt.news():
-        if said.alert and not re.search(r"\b(from|between)\b", said.text):
-            offered += [(form.dates.one(said.text) or day, moment) for moment in times_in(said.text)]
-    starts = {datetime.combine(on, at) for on, at in offered if on} - {start}
-    return sorted(sorted(starts, key=lambda other: abs(other - start))[:MOST_ALTERNATIVES])

@@ -1,13 +1,16 @@
 """Steps that say who the booking is for, and answer the rest of a form."""
 
+import re
+from collections.abc import Collection
 from itertools import groupby
 
 from astra.agents.web_errand.attempt import Attempt
 from astra.agents.web_errand.schemas import Step
 from astra.tools.browser.page import Control
-from astra.tools.browser.reading.fields import PERSONAL
+from astra.tools.browser.reading.fields import PERSONAL, checkbox_kind
 from astra.tools.browser.reading.form import FACETS, PARTS, Table
 from astra.tools.browser.reading.meaning import meaning, plain
+from astra.tools.browser.reading.notation import capacity_of
 
 
 def look_up(attempt: Attempt) -> list[Step]:
@@ -18,33 +21,53 @@ def look_up(attempt: Attempt) -> list[Step]:
 
 def introduce(attempt: Attempt) -> list[Step]:
     form = attempt.form
-    if attempt.job.action == "cancel" and form.sets_table:
+    if attempt.action == "cancel" and form.sets_table:
         return []  # those fields are for changing it
-    codes = form.fields("code") or (
-        form.fields("reference") if attempt.job.action == "book" and attempt.gate.last else []
-    )
+    codes = form.fields("code") or (form.fields("reference") if attempt.action == "book" and attempt.gate.last else [])
     if codes and (attempt.gate.last or attempt.introduced) and (not codes[0].value or _is_rejected(attempt, codes[0])):
         return [Step.on(codes[0], "ask")]
-    steps = [step for control in form.controls if not control.disabled and (step := _answer(attempt, control))]
+    steps = []
+    for control in form.controls:
+        if not control.disabled and (step := _answer(attempt, control)):
+            if control.expanded:
+                return [step]
+            steps.append(step)
+            if control.is_field and step.action == "click":
+                return steps  # a dropdown's options are only there while it is open
     return steps + _pick_radios(attempt)
+
+
+def obvious(attempt: Attempt, labels: Collection[str]) -> str | None:
+    """The choice that needs no asking: the only one, "no preference", or the smallest room that holds the party."""
+    real = [label for label in labels if meaning("option", label) not in ("prompt", "full")]
+    if neutral := [label for label in real if meaning("option", label) == "any" or len(real) == 1]:
+        return neutral[0]
+    holding = {
+        label: sizes.stop for label in real if attempt.job.details.party in (sizes := capacity_of(label) or range(0))
+    }
+    return min(holding, key=holding.__getitem__) if holding and all(map(capacity_of, real)) else None
 
 
 def _answer(attempt: Attempt, control: Control) -> Step | None:
     if control.is_toggle:
         return _tick(attempt, control) if control.role != "radio" else None
     kind, table = attempt.form.kinds.get(control.ref), attempt.values.table()
-    if kind is None or kind in (*FACETS, *PARTS, "paging", "code", "reference", "password"):
+    if kind is None or kind in (*FACETS, *PARTS, "code", "reference", "password"):
         return None
     if kind == "dial_code":
         is_foreign = table.get("phone", "").startswith("+") and not attempt.times_taken(control)
         return Step.on(control, "select", "{dial_code}") if is_foreign and control.options else None
     if kind in PERSONAL:
         return _personal(attempt, control, kind)
-    if not _is_blank(control) or control.readonly:
+    is_too_small = attempt.job.details.party not in (capacity_of(control.value) or [attempt.job.details.party])
+    if is_too_small and not control.takes_text:
+        return _settle(attempt, control, kind)
+    if not _is_blank(control) or (control.readonly and control.role != "combobox"):
         return None
-    if kind == "notes" and "notes" in table and control == attempt.form.field("notes") and attempt.job.action == "book":
+    if kind == "notes" and "notes" in table and control == attempt.form.field("notes") and attempt.action == "book":
         return Step.on(control, "fill", "{notes}")
-    return _settle(control, kind) if _is_needed(attempt, control) else None
+    is_needed = control.expanded or _is_needed(attempt, control) or (not control.takes_text and _is_held_up(attempt))
+    return _settle(attempt, control, kind) if is_needed else None
 
 
 def _personal(attempt: Attempt, field: Control, kind: str) -> Step | None:
@@ -55,31 +78,32 @@ def _personal(attempt: Attempt, field: Control, kind: str) -> Step | None:
     if not field.takes_text:
         return None
     if field.value and _is_rejected(attempt, field):
-        respelled = kind == "phone" and field.value != attempt.values.table().get("compact_phone")
-        return (
-            Step.on(field, "fill", "{compact_phone}")
-            if respelled and attempt.times_taken(field) < 2
-            else Step.on(field, "ask")
-        )
+        tried = {taken.step.value for taken in attempt.history}
+        spellings = [key for key in ("compact_phone", "phone_digits") if kind == "phone" and f"{{{key}}}" not in tried]
+        fresh = [key for key in spellings if attempt.values.table().get(key, field.value) != field.value]
+        return Step.on(field, "fill", f"{{{fresh[0]}}}") if fresh else Step.on(field, "ask")
     is_preset = len(field.value) <= 4 and field.value.startswith("+")
     if (not field.value or is_preset) and (kind in attempt.values.table() or _is_needed(attempt, field)):
         return Step.on(field, "fill", f"{{{kind}}}")
     return None
 
 
-def _settle(field: Control, kind: str) -> Step:
-    """A field that must be filled: take the only or the neutral option, else ask."""
-    real = [o for o in field.options if not o.disabled and o.value and meaning("option", o.label) != "prompt"]
-    neutral = [
-        o for o in real if meaning("option", o.label) == "any" or (kind == "children" and o.label.startswith("0"))
-    ]
-    if neutral or len(real) == 1:
-        return Step.on(field, "select", (neutral or real)[0].label)
+def _settle(attempt: Attempt, field: Control, kind: str) -> Step:
+    """A field that must be filled: take the obvious option, else ask."""
+    listed = attempt.form.rivals(field)
+    if field.role == "combobox" and not (field.options or listed or attempt.times_taken(field)):
+        return Step.on(field)
+    labels = [option.label for option in field.options if option.value and not option.disabled] or list(listed)
+    none = next((label for label in labels if kind == "children" and label.startswith("0")), None)
+    if choice := none or obvious(attempt, labels):
+        return Step.on(field, "select", choice) if field.options else Step.on(listed[choice])
     return Step.on(field, "fill", "0") if kind == "children" and field.takes_text else Step.on(field, "ask")
 
 
 def _tick(attempt: Attempt, box: Control) -> Step | None:
-    kind = meaning("checkbox", box.label)
+    kind = checkbox_kind(box)
+    if not box.input and attempt.times_taken(box):
+        return None  # it may not show its state, and a second click would undo the first
     if kind == "marketing" and not box.required:
         return Step.on(box, "uncheck") if box.chosen else None
     if box.chosen or kind in ("everything", "captcha"):
@@ -94,13 +118,15 @@ def _pick_radios(attempt: Attempt) -> list[Step]:
     steps = []
     for _, members in groupby(radios, key=lambda radio: radio.family or radio.group):
         family = list(members)
-        if any(radio.chosen for radio in family) or any(
+        party = attempt.job.details.party
+        if any(radio.chosen and party in (capacity_of(radio.label) or [party]) for radio in family) or any(
             attempt.form.choice(c) != Table()
             for c in attempt.form.controls
             if c.family and c.family == family[0].family
         ):
             continue
-        neutral = [radio for radio in family if meaning("option", radio.label) == "any" or len(family) == 1]
+        choice = obvious(attempt, [radio.label for radio in family])
+        neutral = [radio for radio in family if radio.label == choice]
         if meaning("checkbox", family[0].group or family[0].caption) == "marketing":
             neutral = [radio for radio in family if meaning("button", radio.label) in ("back", "decline")]
         if neutral:
@@ -120,7 +146,7 @@ def _is_held_up(attempt: Attempt) -> bool:
 
 
 def _is_needed(attempt: Attempt, control: Control) -> bool:
-    starred = "*" in control.label or "(required)" in control.label.lower()
+    starred = "*" in control.label or bool(re.search(r"[(\[]required", control.label, re.I))
     return control.required or starred or control.invalid or _is_blamed(attempt, control)
 
 
@@ -153,4 +179,6 @@ def _is_blamed(attempt: Attempt, control: Control) -> bool:
         "please",
     }
     words |= {attempt.form.kinds.get(control.ref, "other")} - {"other"}
-    return any(words & set(plain(line.text).split()) for line in attempt.page.lines if line.kind == "alert")
+    complaints = [line.text for line in attempt.page.lines if line.kind == "alert"]
+    complaints += [said.text for said in attempt.news() if said.kind == "invalid"] if attempt.gate.last else []
+    return any(words & set(plain(text).split()) for text in complaints)

@@ -1,16 +1,21 @@
 """The planner for when there is no model: clear the way, set the table, say who, move on."""
 
+import re
+from urllib.parse import urlsplit
+
 from astra.agents.web_errand.attempt import Attempt
 from astra.agents.web_errand.rules import refusal
 from astra.agents.web_errand.schemas import Plan, Step
-from astra.agents.web_errand.steps_provider.guest import introduce, look_up
+from astra.agents.web_errand.steps_provider.guest import introduce, look_up, obvious
 from astra.agents.web_errand.steps_provider.table import Stuck, set_table
 from astra.tools.browser.page import Control
-from astra.tools.browser.reading.fields import button_kind
+from astra.tools.browser.reading.fields import button_kind, checkbox_kind
+from astra.tools.browser.reading.form import FACETS
 from astra.tools.browser.reading.meaning import likeness, meaning
-from astra.tools.browser.reading.statements import statements
+from astra.tools.browser.reading.statements import stated, statements
 
 MOST_DETOURS = 4
+WAY_IN_PATH = re.compile(r"\b(book(ings?)?|reserv\w*|appointments?)\b", re.I)
 FORWARD = {
     "book": ("confirm", "book", "onward", "search"),
     "change": ("save", "confirm", "change", "onward", "search", "book"),
@@ -31,20 +36,33 @@ def plan_locally(attempt: Attempt) -> Plan:
             if plan := stage(attempt):
                 return plan
     except Stuck as stuck:
-        return (_is_loading(attempt) and _wait(attempt)) or Plan(reason=str(stuck), obstacle=stuck.obstacle)
+        return (attempt.is_loading and _wait(attempt)) or Plan(reason=str(stuck), obstacle=stuck.obstacle)
     return _give_up(attempt)
 
 
 def _first(attempt: Attempt, reason: str, controls: list[Control]) -> Plan | None:
     for control in controls:
-        step = Step.on(control)
+        step = _choose_among(attempt, control)
         if not attempt.is_stale(step) and not refusal(attempt, step, control):
             return Plan(reason=reason, steps=[step])
     return None
 
 
+def _choose_among(attempt: Attempt, button: Control) -> Step:
+    """Several rooms or services may each have a "Book" button, and the first is no likelier than the rest."""
+    offers = attempt.form.rivals(button) if button_kind(button) in ("book", "onward") else {}
+    if len(offers) < 2 or "" in offers or attempt.introduced:
+        return Step.on(button)
+    choice = obvious(attempt, offers)
+    return Step.on(offers[choice]) if choice else Step.on(button, "ask")
+
+
 def _clear_the_way(attempt: Attempt) -> Plan | None:
     form = attempt.form
+    if attempt.history and (last := attempt.history[-1]).control and "in the way" in (last.fault or ""):
+        step = Step.on(last.control, "press", "Escape")  # a list or calendar has been left open
+        if not attempt.is_stale(step):
+            return Plan(reason="Something is in the way.", steps=[step])
     blocked = any(control.covered for control in attempt.page.controls)
     is_ours = blocked and (
         form.sets_table
@@ -69,7 +87,7 @@ def _is_about_cookies(attempt: Attempt, button: Control) -> bool:
 
 def _find_the_booking(attempt: Attempt) -> Plan | None:
     if (
-        attempt.job.action == "book"
+        attempt.action == "book"
         or not attempt.form.fields("reference")
         or (attempt.introduced and attempt.form.sets_table)
     ):
@@ -80,7 +98,7 @@ def _find_the_booking(attempt: Attempt) -> Plan | None:
         return Plan(reason="Look the booking up.", steps=steps)
     field = attempt.form.fields("reference")[0]
     buttons = [button for button in attempt.form.buttons() if button.form == field.form and not button.href]
-    kinds = (attempt.job.action, "manage", "search", "onward", "confirm")
+    kinds = (attempt.action, "manage", "search", "onward", "confirm")
     buttons = [button for kind in kinds for button in buttons if button_kind(button) == kind] + [
         b for b in buttons if b.submits
     ]
@@ -88,7 +106,7 @@ def _find_the_booking(attempt: Attempt) -> Plan | None:
 
 
 def _work_the_form(attempt: Attempt) -> Plan | None:
-    form, action = attempt.form, attempt.job.action
+    form, action = attempt.form, attempt.action
     if action != "book" and not attempt.introduced:
         return None
     begun = attempt.chosen.date or attempt.chosen.time or attempt.introduced
@@ -96,17 +114,46 @@ def _work_the_form(attempt: Attempt) -> Plan | None:
     if not (form.sets_table or begun or starts_with_who):
         return None
     steps = [] if action == "cancel" else set_table(attempt)
+    if attempt.only_looks and _has_seen_the_times(attempt, steps):
+        return Plan(reason="This is all that the site shows of its times.")
     if not steps and _is_time_for_details(attempt):
+        if unfolding := _unfold(attempt):
+            return unfolding
         _stop_for_a_person(attempt)
         steps = introduce(attempt)
+    if attempt.only_looks:
+        steps = [step for step in steps if not refusal(attempt, step, attempt.page.control(step.ref))]
     if steps := [step for step in steps if not attempt.is_stale(step)]:
         return Plan(reason="Fill in the form.", steps=steps)
-    return (_is_loading(attempt) and _wait(attempt)) or _first(attempt, "Move on.", _forward(attempt))
+    return (attempt.is_loading and _wait(attempt)) or _first(attempt, "Move on.", _forward(attempt))
 
 
-def _is_loading(attempt: Attempt) -> bool:
-    short = [line for line in attempt.page.lines if len(line.text) < 50 and line.text.endswith(("…", "...", "wait"))]
-    return attempt.page.busy or any(said.kind == "loading" for said in statements(short, attempt.form.dates))
+def _has_seen_the_times(attempt: Attempt, steps: list[Step]) -> bool:
+    """Whether all that is left to do is to pick the time, or to say who is coming."""
+    form = attempt.form
+    searches = any(not button.href for button in form.buttons("search"))
+    if not steps:
+        return not (attempt.is_loading or (searches and (attempt.edited or not form.slots))) and (
+            bool(form.listed_times) or (form.asks_who and attempt.chosen.date is not None)
+        )
+    control = attempt.page.control(steps[0].ref)
+    assert control
+    sets_time = form.kinds.get(control.ref) in ("time", "hour") and steps[0].action != "click"
+    return form.choice(control).time is not None or (sets_time and not searches)
+
+
+def _unfold(attempt: Attempt) -> Plan | None:
+    """Part of a form may be in a closed section."""
+    form, chosen = attempt.form, attempt.chosen
+    lacks = not (chosen.date and chosen.time and (attempt.introduced or form.asks_who))
+    if attempt.action != "book" or not lacks or any(not button.href for button in form.buttons("onward", "search")):
+        return None
+    tried = sum(taken.control is not None and taken.control.opens for taken in attempt.history[-MOST_DETOURS:])
+    closed = [
+        b for b in form.buttons() if b.opens and not b.expanded and b.zone == "main" and not attempt.times_taken(b)
+    ]
+    closed = [b for b in closed if not any(b in form.openers(facet) and getattr(chosen, facet) for facet in FACETS)]
+    return _first(attempt, "Open the next section.", closed) if tried < MOST_DETOURS else None
 
 
 def _is_time_for_details(attempt: Attempt) -> bool:
@@ -118,7 +165,14 @@ def _stop_for_a_person(attempt: Attempt) -> None:
     form = attempt.form
     if form.fields("card") or (form.buttons("pay") and not _forward(attempt)):
         raise Stuck("needs_person", "The venue wants a deposit or card details, which only a person can give.")
-    boxes = [meaning("checkbox", control.label) for control in form.controls if control.role == "checkbox"]
+    if attempt.action == "book" and attempt.chosen.time and form.asks_who and not form.buttons("onward"):
+        # What was never set is left at the site's default, and that would be booked.
+        agrees = stated(form, attempt.wanted)
+        if not (attempt.chosen.date or agrees.get("date")):
+            raise Stuck("needs_person", "I could not set the day on the venue's form.")
+        if attempt.chosen.party is None and not agrees.get("party") and attempt.other_party_shown:
+            raise Stuck("needs_person", "I could not set the party size on the venue's form.")
+    boxes = [checkbox_kind(control) for control in form.controls if control.role == "checkbox"]
     if form.fields("captcha") or "captcha" in boxes:
         raise Stuck("needs_person", "The venue's site has a CAPTCHA, which only a person can answer.")
     if any(field.required for field in form.fields("password")) and not form.buttons("onward"):
@@ -127,37 +181,49 @@ def _stop_for_a_person(attempt: Attempt) -> None:
 
 def _forward(attempt: Attempt) -> list[Control]:
     """The buttons that could carry the form on, the likeliest first."""
-    form, kinds = attempt.form, FORWARD[attempt.job.action]
+    form, kinds = attempt.form, FORWARD[attempt.action]
     forms = {control.form for control in form.controls if form.kinds.get(control.ref, "other") != "other"} - {""}
     at_work = form.sets_table or form.asks_who or bool(form.fields("code"))
     ranked = []
     for button in form.buttons():
         kind = button_kind(button)
         is_ours = button.form in forms
-        if button.zone != "main" or not (kind in kinds or (kind in ("other", "manage") and button.submits and is_ours)):
+        if (
+            button.zone != "main"
+            or button.expanded
+            or not (kind in kinds or (kind in ("other", "manage") and button.submits and is_ours))
+        ):
             continue
-        if attempt.job.action == "cancel" and kind != "cancel" and form.sets_table:
+        if attempt.action == "cancel" and kind != "cancel" and form.sets_table:
             continue
         if kind == "book" and button.href and (at_work or attempt.introduced):
             continue
-        if kind == "change" and attempt.job.action == "change" and attempt.chosen.time and not at_work:
+        if kind == "change" and attempt.action == "change" and attempt.chosen.time and not at_work:
             continue  # on a review page, it leads back
         order = kinds.index(kind) if kind in kinds else len(kinds)
         searches_first = kind == "search" and attempt.edited and not attempt.chosen.time
-        ranked.append(((not searches_first, not button.floating, not is_ours, bool(button.href), order), button))
+        dismisses = button.floating and button.name.lower() == "cancel"  # as it does in most dialogs
+        ranked.append(
+            ((not searches_first, not button.floating, dismisses, not is_ours, bool(button.href), order), button)
+        )
     return [button for _, button in sorted(ranked, key=lambda entry: entry[0])]
 
 
 def _follow_a_link(attempt: Attempt) -> Plan | None:
     """From a home page to the form, or to where bookings are looked up."""
-    action = attempt.job.action
+    action = attempt.action
     if attempt.gate.submissions or (action == "book" and (attempt.introduced or attempt.chosen.time)):
         return None
     followed = {taken.control.href or taken.control.name for taken in attempt.history if taken.control}
-    links = [
+    named = [
         link
         for kind in WAYS_IN[action]
         for link in sorted(attempt.form.buttons(kind), key=lambda link: -likeness("button", link.name)[1])
+    ]
+    pathed = [link for link in attempt.form.buttons("other") if WAY_IN_PATH.search(urlsplit(link.href).path)]
+    links = [
+        link
+        for link in named + pathed
         if (link.href or link.name) not in followed
         and (link.href.startswith(("http", "javascript")) or not link.href)
         and link.href != attempt.page.url
@@ -195,9 +261,9 @@ def _handover(attempt: Attempt) -> str | None:
 def _give_up(attempt: Attempt) -> Plan:
     if reason := _handover(attempt):
         return Plan(reason=reason, obstacle="needs_person")
-    if attempt.job.action != "book":
+    if attempt.action != "book":
         return Plan(
-            reason=f"I found no way to {attempt.job.action} the booking on the venue's site.", obstacle="needs_person"
+            reason=f"I found no way to {attempt.action} the booking on the venue's site.", obstacle="needs_person"
         )
     if attempt.chosen.date or attempt.introduced or attempt.form.sets_table:
         return Plan(reason="I could not get through the venue's booking form.", obstacle="needs_person")

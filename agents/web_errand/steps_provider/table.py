@@ -10,7 +10,7 @@ from astra.tools.browser.page import Control, Option
 from astra.tools.browser.reading.choices import is_free
 from astra.tools.browser.reading.fields import button_kind
 from astra.tools.browser.reading.meaning import meaning
-from astra.tools.browser.reading.notation import count_of, times_of
+from astra.tools.browser.reading.notation import capacity_of, count_of, times_of
 from astra.tools.browser.reading.statements import statements
 
 ARROW_REACH = 24
@@ -55,8 +55,12 @@ def _set_party(attempt: Attempt) -> list[Step]:
     too_many = Stuck("needs_person", f"The venue's site does not take a party of {party}: ask them directly.")
     field = form.field("party")
     if field and field.options:
-        return _select(field, [option for option in field.options if count_of(option.label) == party], too_many)
-    if field and field.takes_text and not attempt.times_taken(field):
+        exact = [option for option in field.options if count_of(option.label) == party]
+        spans = [option for option in field.options if party in (capacity_of(option.label) or ())]
+        return _select(
+            field, exact or [option for option in spans if len(capacity_of(option.label) or ()) < 20], too_many
+        )
+    if field and field.takes_text and attempt.times_taken(field) < 2:
         if field.most is not None and party > field.most:
             raise too_many
         return [Step.on(field, "fill", str(party))]
@@ -88,27 +92,49 @@ def _set_day(attempt: Attempt) -> list[Step]:
         return [Step.on(field, "fill", value)] if field.value != (value := f"{start:%Y-%m-%dT%H:%M}") else []
     if attempt.chosen.date == day:
         return []
+    month: dict[str, int | str] = {"year": day.year, "month": day.month}
+    if not (form.days or form.field("day")) and (steps := _set_parts(attempt, month, closed)):
+        return steps  # the month decides which days are listed
     if field and field.options:
         return _select(field, [o for o in field.options if form.dates.one(o.value, o.label) == day], closed)
     if form.field("day") and form.field("month"):
         return _set_parts(attempt, {"year": day.year, "month": day.month, "day": day.day}, closed)
-    is_new = field is not None and field.takes_text and not attempt.times_taken(field)
-    if field and is_new and (text := day.isoformat() if field.input == "date" else form.dates.spell(day, field)):
-        return [Step.on(field, "fill", text)]
+    if field and field.input == "date":
+        return [Step.on(field, "fill", day.isoformat())]
+    typing = _type_day(attempt, field) if field and field.takes_text else []
     if days := _reachable(attempt, list(form.days)):
         if exact := [control for control in days if form.days[control.ref] == day]:
             return [Step.on(control) for control in exact if not control.disabled][:1] or _raise(closed)
-        if steps := _turn_pages(attempt, days, day):
+        if steps := _turn_pages(attempt, days, day) or _set_parts(attempt, month, closed):
             return steps
         if len(days) > 1:
-            return _open(attempt, "date") or _raise(closed)
+            return typing or _open(attempt, "date") or _raise(closed)
     elif (dated := [slot.control for slot in form.slots if slot.day]) and not field and not form.openers("date"):
         return [] if any(slot.day == day for slot in form.slots) else _turn_pages(attempt, dated, day) or _raise(closed)
-    if field and field.takes_text and not is_new:
-        # No calendar came up and no order is given, so only spellings that cannot be misread will do.
-        spellings = (day.isoformat(), f"{day.day} {day:%B %Y}")
-        return [Step.on(field, "fill", text) for text in spellings[attempt.times_taken(field) - 1 :][:1]]
-    return _open(attempt, "date")
+    # The calendar comes before typing, since some pickers show what is typed and keep their own date.
+    return _open(attempt, "date") or typing or _turn_days(attempt, closed)
+
+
+def _type_day(attempt: Attempt, field: Control) -> list[Step]:
+    """In the format that the page gives, and otherwise only in spellings that cannot be misread."""
+    day = attempt.job.details.start.date()
+    spellings = (attempt.form.dates.spell(day, field), day.isoformat(), f"{day.day} {day:%B %Y}")
+    steps = [Step.on(field, "fill", text) for text in spellings if text]
+    return [
+        step
+        for step in steps
+        if sum(taken.step == step for taken in attempt.history) < 2 and not attempt.is_stale(step)
+    ][:1]
+
+
+def _turn_days(attempt: Attempt, closed: Stuck) -> list[Step]:
+    if not attempt.form.day_shown:
+        return []
+    place, shown = attempt.form.day_shown
+    ahead = (attempt.job.details.start.date() - shown).days
+    arrows = attempt.form.buttons("later" if ahead > 0 else "earlier")
+    arrow = min(arrows, key=lambda arrow: abs(attempt.page.place(arrow) - place), default=None)
+    return [Step.on(arrow, times=min(24, abs(ahead)))] if arrow and not arrow.disabled else _raise(closed)
 
 
 def _turn_pages(attempt: Attempt, cells: list[Control], day: date) -> list[Step]:
@@ -160,8 +186,15 @@ def _set_parts(attempt: Attempt, parts: dict[str, int | str], otherwise: Stuck) 
             continue
         if field.options:
             steps += _select(field, [o for o in field.options if _is_part(attempt, part, o.label, value)], otherwise)
-        elif not _is_part(attempt, part, field.value, value):
+        elif _is_part(attempt, part, field.value, value):
+            continue
+        elif field.takes_text:
             steps.append(Step.on(field, "fill", str(value).zfill(2)))
+        elif not (options := attempt.form.rivals(field)):
+            return [*steps, Step.on(field)]
+        else:
+            fitting = [Step.on(option) for label, option in options.items() if _is_part(attempt, part, label, value)]
+            return fitting[:1] or _raise(otherwise)
     return steps
 
 
@@ -225,7 +258,9 @@ def _set_time_field(attempt: Attempt, field: Control, searches: bool, full: Stuc
                 ]
             ]
         return _select(field, exact, full)
-    if field.takes_text and not attempt.times_taken(field):
+    if field.takes_text and field.input != "time" and not attempt.times_taken(field):
+        return [Step.on(field)]  # it may have a list of its own
+    if field.takes_text and attempt.times_taken(field) < 3 and (field.input == "time" or not attempt.form.slots):
         twelve = field.input != "time" and re.search(
             r"[ap]\.?m\b", f"{field.placeholder} {field.value} {field.help}", re.I
         )
@@ -239,7 +274,9 @@ def _show_more(attempt: Attempt) -> list[Step]:
     pagers = [
         b
         for b in form.buttons("later", "earlier", "more")
-        if b.name and not re.search(r"month|week|day|date|^\W+$", b.name, re.I)
+        if b.name
+        and not re.search(r"month|week|day|date|^\W+$", b.name, re.I)
+        and (button_kind(b) != "more" or b.name.lower().strip(" .…+") == "more")  # not a stepper
     ]
     tabs = [
         b

@@ -10,6 +10,8 @@ from astra.agents.web_errand.briefing import describe_history, describe_job, des
 from astra.agents.web_errand.schemas import Verdict
 from astra.agents.web_errand.verifier.local import judge_locally
 from astra.agents.web_errand.verifier.proof import uphold
+from astra.tools.browser.reading.notation import times_in
+from astra.tools.browser.reading.statements import is_charge
 
 MOST_IDLE_ROUNDS = 5
 
@@ -42,15 +44,31 @@ def _certain() -> Verdict | None:
         return attempt.verdict
     if attempt.plan.obstacle:
         return Verdict(result=attempt.plan.obstacle, reason=attempt.plan.reason)
+    if attempt.gate.declined and not attempt.gate.in_doubt and (verdict := _after_saying_no(attempt)):
+        return verdict
+    if attempt.only_looks:
+        return Verdict(result="confirmed" if _looks_finished(attempt) else "go_on")
     if _has_news(attempt):
         return None
     return Verdict(result="go_on")
 
 
+def _after_saying_no(attempt: Attempt) -> Verdict | None:
+    question = attempt.gate.declined or ""
+    if is_charge(question):
+        return Verdict(result="needs_person", reason="The venue wants a charge agreed to, which is for a person.")
+    if times_in(question):
+        return Verdict(result="unavailable", reason="The venue offered another time in place of the one asked for.")
+    return None
+
+
+def _looks_finished(attempt: Attempt) -> bool:
+    return not attempt.bound and attempt.judged_steps == len(attempt.history)
+
+
 def _has_news(attempt: Attempt) -> bool:
-    looks_finished = not attempt.bound and attempt.judged_steps == len(attempt.history)
     submitted = attempt.judged_submissions < len(attempt.gate.submissions)
-    return looks_finished or submitted or attempt.gate.in_doubt or attempt.lost
+    return _looks_finished(attempt) or submitted or attempt.gate.in_doubt or attempt.lost
 
 
 def _accept(verdict: Verdict) -> None:

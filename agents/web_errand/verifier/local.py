@@ -1,5 +1,7 @@
 """Reads the venue's answer without a model."""
 
+import re
+
 from astra.agents.web_errand.attempt import Attempt
 from astra.agents.web_errand.schemas import Verdict
 from astra.tools.browser.reading.fields import button_kind
@@ -7,6 +9,9 @@ from astra.tools.browser.reading.form import Table
 from astra.tools.browser.reading.statements import Statement, find_reference, stated, statements
 
 SUCCESS = {"book": ("confirmed",), "change": ("changed", "confirmed"), "cancel": ("cancelled",)}
+UNSETTLED = re.compile(
+    r"\b((?<!special )request(ed)?|[ei]nquiry|pending|provisional|awaiting|wait ?list|approv\w+)\b", re.I
+)
 
 
 def judge_locally(attempt: Attempt) -> Verdict:
@@ -16,21 +21,17 @@ def judge_locally(attempt: Attempt) -> Verdict:
         return next((statement for statement in news if statement.kind in kinds), None)
 
     if not attempt.gate.last:
-        done = said("cancelled") if attempt.job.action == "cancel" else None
+        done = said("cancelled") if attempt.action == "cancel" else None
         return Verdict(result="confirmed", quote=done.text) if done else Verdict(result="go_on")
-    complaint = next(
-        (
-            s
-            for s in news
-            if s.kind == "invalid" or (s.alert and s.kind not in (*SUCCESS[attempt.job.action], "requested"))
-        ),
-        None,
+    is_good_news = any(
+        s.alert and s.kind in (*SUCCESS[attempt.action], "requested", "thanks", "received") for s in news
     )
+    complaint = None if is_good_news else next((statement for statement in news if statement.complains), None)
     full = said("full")
     if not wants_more(attempt) and not (complaint and attempt.form.sets_table):
         if found := said("requested"):
             return Verdict(result="requested", quote=found.text)
-        if not said("payment") and (found := said(*SUCCESS[attempt.job.action]) or _implied(attempt, said("thanks"))):
+        if not said("payment") and (found := said(*SUCCESS[attempt.action]) or _implied(attempt, said("thanks"))):
             return Verdict(result="confirmed", quote=found.text)
         if found := said("received"):
             return Verdict(result="requested", quote=found.text)
@@ -53,14 +54,11 @@ def judge_locally(attempt: Attempt) -> Verdict:
 def _implied(attempt: Attempt, thanks: Statement | None) -> Statement | None:
     """A page may show the result without announcing it."""
     form = attempt.form
-    if attempt.job.action == "book":
-        return (
-            thanks
-            if find_reference(attempt.page, form.dates) and not any(s.kind == "received" for s in attempt.news())
-            else None
-        )
+    if attempt.action == "book":
+        is_open = any(s.kind in ("received", "hedged") or UNSETTLED.search(s.text) for s in attempt.news())
+        return thanks if find_reference(attempt.page, form.dates) and not is_open else None
     held = attempt.job.held
-    if attempt.job.action == "cancel" or not held or not attempt.gate.last:
+    if attempt.action == "cancel" or not held or not attempt.gate.last:
         return None
     # The booking's own page, which now gives the new details and none of the old.
     agrees = stated(form, attempt.wanted)
@@ -78,7 +76,7 @@ def _implied(attempt: Attempt, thanks: Statement | None) -> Statement | None:
 
 def wants_more(attempt: Attempt) -> bool:
     """Whether the page is still part of the form: it asks for a code, a card or a confirmation."""
-    form, action = attempt.form, attempt.job.action
+    form, action = attempt.form, attempt.action
     if form.fields("code", "card"):
         return True
     kinds = {"book": ("confirm", "book"), "change": ("confirm", "save", "book"), "cancel": ("confirm", "cancel")}[

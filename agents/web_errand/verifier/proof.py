@@ -12,7 +12,9 @@ MISMATCH = "The venue's site shows other details than the ones asked for: check 
 
 def uphold(attempt: Attempt, verdict: Verdict) -> Verdict:
     gate = attempt.gate
-    local = judge_locally(attempt) if gate.last or (attempt.job.action == "cancel" and attempt.introduced) else None
+    if attempt.only_looks:
+        return verdict  # the reporter reads the times from the page itself
+    local = judge_locally(attempt) if gate.last or (attempt.action == "cancel" and attempt.introduced) else None
     if verdict.result in ("confirmed", "requested"):
         if not (doubt := _doubt(attempt, verdict, local)):
             return _matching(attempt, local if local and local.result == "requested" else verdict)
@@ -64,14 +66,14 @@ def _doubt(attempt: Attempt, verdict: Verdict, local: Verdict | None) -> str | N
         return "the page shows an error or a review"
     # The local reader knows only English and only so many ways of saying it, so it may veto but need not agree.
     kind = kind_of(verdict.quote, attempt.form.dates)
-    allowed = (*SUCCESS[attempt.job.action], "thanks", "other")
+    allowed = (*SUCCESS[attempt.action], "thanks", "other")
     if verdict.result == "confirmed" and (kind not in allowed or HEDGE.search(verdict.quote)):
         return "the quoted words do not say so"
     return None
 
 
 def _matching(attempt: Attempt, verdict: Verdict) -> Verdict:
-    if attempt.job.action != "cancel" and not all(stated(attempt.form, attempt.wanted).values()):
+    if attempt.action != "cancel" and not all(stated(attempt.form, attempt.wanted).values()):
         return Verdict(result="unknown", reason=MISMATCH)
     return verdict
 
@@ -87,8 +89,11 @@ def _venue_held_back(attempt: Attempt, verdict: Verdict) -> bool:
         return True
     if _is_quoted(attempt, verdict.quote):
         is_alert = any(
-            line.kind == "alert" and verdict.quote in attempt.values.mask(line.text) + line.text
-            for line in attempt.page.lines
+            (said.complains or (said.alert and attempt.page.status >= 400))
+            and any(
+                part in verdict.quote or verdict.quote in part for part in (said.text, attempt.values.mask(said.text))
+            )
+            for said in attempt.news()
         )
         if is_alert or kind_of(verdict.quote, form.dates) in (
             "full",
@@ -109,6 +114,6 @@ def _venue_held_back(attempt: Attempt, verdict: Verdict) -> bool:
         and bool(
             form.sets_table
             or form.asks_who
-            or form.buttons("onward", "cancel" if attempt.job.action == "cancel" else "change")
+            or form.buttons("onward", "cancel" if attempt.action == "cancel" else "change")
         )
     )

@@ -64,8 +64,11 @@ def _slot_label(control: Control, page: Page, dates: Dates) -> str | None:
                 or (button_kind(control) not in ("confirm", "save", "cancel") and not _is_lone_submit(control, page))
                 else None
             )
+    is_open_cell = len(control.name) < 25 and button_kind(control) in ("book", "onward", "more", "other")
+    if is_open_cell and len(times_in(control.heads)) == 1:  # in a grid of courts or rooms against times
+        return f"{control.heads} {control.name}" if is_free(control.name, dates) else None
     if sum(other.name == control.name for other in page.controls) > 1 and button_kind(control) in ("book", "onward"):
-        row = control.heads if times_in(control.heads) else _words_before(control, page)
+        row = _words_before(control, page)
         return row if len(times_in(row)) == 1 else None
     return None
 
@@ -98,6 +101,9 @@ def _day_above(control: Control, page: Page, dates: Dates) -> date | None:
 def find_days(page: Page, dates: Dates) -> dict[str, date]:
     """The date of each day in a calendar or a strip of days, by ref."""
     days = _days_by_position(page, dates)
+    near_days = {c.ref: day for c in clickable(page) if not c.opens and (day := dates.relative(c.name))}
+    if len(set(near_days.values())) > 1:  # alone, "Today" is a calendar's way home
+        days |= near_days
     for control in clickable(page):
         if (
             control.opens
@@ -119,7 +125,7 @@ def _days_by_position(page: Page, dates: Dates) -> dict[str, date]:
     runs: list[list[tuple[int, int]]] = []
     for place, item in enumerate(page.items):
         text = item.text if isinstance(item, Line) else "" if item.is_field else item.text or item.name
-        if not (match := re.fullmatch(r"(?:[^\W\d]{2,9},? ?)?(\d\d?)(?: \D.{0,20})?", text)) or head_counts_in(text):
+        if not (match := re.fullmatch(r"(?:[^\W\d]{2,9}[,.]? ?)?(\d\d?)(?: \D.{0,20})?", text)) or head_counts_in(text):
             continue
         number = int(match[1])
         last_place, last = runs[-1][-1] if runs else (-9, 0)
@@ -158,6 +164,19 @@ def _caption(page: Page, place: int, dates: Dates) -> date | None:
     return None
 
 
+def find_day_shown(page: Page, dates: Dates) -> tuple[int, date] | None:
+    """The place and date of a heading that arrows turn one day at a time."""
+    for place, item in enumerate(page.items):
+        if isinstance(item, Line) and len(item.text) < 50 and len(found := dates.within(item.text)) == 1:
+            around = [other for other in page.items[max(0, place - 3) : place + 4] if isinstance(other, Control)]
+            arrows = [
+                arrow for arrow in around if not arrow.is_field and not re.search("week|month|time", arrow.name, re.I)
+            ]
+            if {"earlier", "later"} <= set(map(button_kind, arrows)):
+                return place, found[0]
+    return None
+
+
 def find_sizes(page: Page, taken: set[str]) -> dict[str, int]:
     """The party size that each button, radio or option stands for, by ref."""
     sizes = {}
@@ -188,7 +207,7 @@ def find_stepper(page: Page) -> Stepper | None:
             text = item.text if isinstance(item, Line) else item.value
             if (value := count_of(text)) is not None:
                 words = [fewer.group, fewer.caption, more.name, item.label if isinstance(item, Control) else text]
-                if any(meaning("field", part) == "party" for part in words):
+                if any(meaning("field", part) == "party" or head_counts_in(part) for part in words):
                     return Stepper(fewer, more, value)
                 break
     return None

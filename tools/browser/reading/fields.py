@@ -3,7 +3,7 @@
 import re
 
 from astra.tools.browser.page import Control
-from astra.tools.browser.reading.meaning import likeness, meaning
+from astra.tools.browser.reading.meaning import likeness, plain
 from astra.tools.browser.reading.notation import FORMAT, Dates, head_counts_in, times_in
 
 BY_AUTOCOMPLETE = {
@@ -18,10 +18,25 @@ BY_AUTOCOMPLETE = {
     "bday": "other",
 }
 BY_TYPE = {"email": "email", "password": "password", "time": "time", "search": "other", "file": "other"}
-BY_SIGN = {"+": "more", "＋": "more", "-": "fewer", "−": "fewer", "–": "fewer", "×": "decline", "✕": "decline"}
-BY_SIGN |= dict.fromkeys(">›»→▶❯⟩▸", "later") | dict.fromkeys("<‹«←◀❮⟨◂", "earlier")
+BY_SIGN = {
+    "+": "more",
+    "＋": "more",
+    "-": "fewer",
+    "−": "fewer",
+    "–": "fewer",
+}
+BY_SIGN |= dict.fromkeys("×✕✖✗✘⨯╳xX", "decline")
+BY_SIGN |= dict.fromkeys(">›»→▶❯⟩▸►➜⇨〉", "later") | dict.fromkeys("<‹«←◀❮⟨◂◄⇦〈", "earlier")
 PERSONAL = ("name", "first_name", "last_name", "email", "phone")
+BY_KEY_WORD = (
+    (r"\bemail\b", "email"),
+    (r"\b(tele)?phone\b|\bmobile\b", "phone"),
+    (r"\byour (full )?name\b", "name"),
+    (r"\bhow many\b(?!.*\b(child|kid|high|hour|minute|lane|room|court|game|night|car|veg))", "party"),
+)
+MARKETING = re.compile(r"newsletter|marketing|promo|\boffers\b|\bdeals\b|mailing", re.I)
 SURE = 0.8
+LEAST_UNDERSTOOD = 0.6
 
 
 def field_kind(field: Control, dates: Dates) -> str:
@@ -32,8 +47,14 @@ def field_kind(field: Control, dates: Dates) -> str:
     if kind := BY_TYPE.get(field.input) or _by_options(field, dates) or BY_AUTOCOMPLETE.get(purpose):
         return kind
     kind, score = _by_words(field)
+    if part := _part_by_options(field, dates, kind if score >= LEAST_UNDERSTOOD else ""):
+        return "other" if _is_about_something_else(field) else part
+    if kind in ("day", "month", "year") and _is_about_something_else(field):
+        return "other"
     if field.input in ("date", "datetime-local") or FORMAT.search(field.placeholder):
         return kind if kind in ("other", "card") and score >= SURE else "date"
+    if field.input in ("number", "range") and kind in ("date", "time", *PERSONAL[:4]):
+        return "other"
     if field.input == "tel" and kind not in ("code", "card", "party"):
         return "phone"
     if field.input == "textarea" and kind != "other":
@@ -49,19 +70,77 @@ def field_kind(field: Control, dates: Dates) -> str:
     return kind
 
 
+def is_bare_count(field: Control) -> bool:
+    """A list that runs 1, 2, 3 and on, under a label that is not understood: on a booking form, the party."""
+    numbers = [int(option.label) for option in field.options if option.label.isdigit()]
+    runs = len(numbers) >= 5 and numbers[0] in (1, 2) and numbers == list(range(numbers[0], numbers[-1] + 1))
+    return runs and len(numbers) != 31 and _by_words(field)[1] < LEAST_UNDERSTOOD
+
+
 def kind_of_value(text: str, dates: Dates) -> str | None:
-    return "date" if dates.within(text) else "time" if times_in(text) else "party" if head_counts_in(text) else None
+    return (
+        "date"
+        if dates.within(text) or dates.relative(text)
+        else "time"
+        if times_in(text)
+        else "party"
+        if head_counts_in(text)
+        else None
+    )
 
 
 def _by_words(field: Control) -> tuple[str, float]:
     label = re.sub(r"\(.*?\)", "", field.label)
     kind, score = max(likeness("field", label), likeness("field", field.label), key=lambda found: found[1])
     if score < SURE:
-        others = [field.placeholder, *field.markup.split()[:2], "" if field.name else field.group]
+        # A placeholder may be all the name that a field has, with the question above it.
+        question = re.split(r"[.,!] ", field.caption)[-1] if field.name == field.placeholder else ""
+        prompt = field.options[0].label if field.options and not field.options[0].value else ""
+        others = [field.placeholder, prompt, question, *field.markup.split()[:2], "" if field.name else field.group]
         second = max((likeness("field", words) for words in others), key=lambda found: found[1])
         if second[1] >= SURE:
             return second
+        for pattern, named in BY_KEY_WORD:
+            if re.search(pattern, plain(f"{label} {question}")):
+                return named, SURE
+        if question and (asked := likeness("field", question))[1] > score:
+            return asked
     return kind, score
+
+
+def _is_about_something_else(field: Control) -> bool:
+    """A birthday or a card's expiry has a day, month and year too."""
+    return bool(
+        re.search(r"birth|\bdob|annivers|expir", f"{field.label} {field.group} {field.caption} {field.markup}", re.I)
+    )
+
+
+def _part_by_options(field: Control, dates: Dates, named: str) -> str | None:
+    """One of several lists that make up a date or a time, which often share a label or have none."""
+    labels = [option.label.strip(": ") for option in field.options if option.value and not option.disabled]
+    numbers = [int(label) for label in labels if label.isdigit()]
+    if {label.upper().replace(".", "") for label in labels} == {"AM", "PM"}:
+        return "meridiem"
+    if len(labels) > 1 and all(map(dates.month, labels[1:])):
+        return "month"
+    if not numbers or len(numbers) < len(labels) - 1 or named in ("party", "children"):
+        return None
+    if all(2000 < number < 2100 for number in numbers):
+        return "year"
+    if len(numbers) >= 28 and 28 <= numbers[-1] <= 31:
+        return "day"
+    if "00" in labels and len(numbers) <= 12 and all(number % 5 == 0 for number in numbers):
+        return "minute"
+    return {"date": "month", "time": "hour"}.get(named)
+
+
+def checkbox_kind(box: Control) -> str:
+    """One of the `checkbox` kinds in examples.txt."""
+    kind, score = likeness("checkbox", box.label)
+    if kind != "opt_out" and score < SURE and MARKETING.search(f"{box.label} {box.markup}"):
+        return "marketing"
+    is_vague = score < LEAST_UNDERSTOOD and not re.search(r"agree|accept|terms|policy|understand", box.label, re.I)
+    return "other" if kind in ("terms", "opt_out", "everything", "captcha") and is_vague else kind
 
 
 def _by_options(field: Control, dates: Dates) -> str | None:
@@ -80,7 +159,8 @@ def _by_options(field: Control, dates: Dates) -> str | None:
 def button_kind(button: Control) -> str:
     """One of the `button` kinds in examples.txt."""
     if re.search(r"[^\W\d]{2}", button.name):
-        return meaning("button", button.name)
+        kind, score = likeness("button", button.name)
+        return BY_SIGN.get(button.text, kind) if score < 0.9 else kind
     if sign := BY_SIGN.get(button.name):
         return sign
     for pattern, kind in (

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from astra.tools.browser.page import Control, Page
-from astra.tools.browser.reading.choices import find_days, find_sizes, find_slots, find_stepper
-from astra.tools.browser.reading.fields import PERSONAL, button_kind, field_kind, kind_of_value
+from astra.tools.browser.reading.choices import find_day_shown, find_days, find_sizes, find_slots, find_stepper, is_free
+from astra.tools.browser.reading.fields import PERSONAL, button_kind, field_kind, is_bare_count, kind_of_value
 from astra.tools.browser.reading.meaning import likeness, meaning
 from astra.tools.browser.reading.notation import Dates, count_of, times_in, times_of
 
@@ -38,14 +38,12 @@ class Form:
         self.dates = Dates(page, near.date())
         self.slots = find_slots(page, self.dates)
         self.days = find_days(page, self.dates)
+        self.day_shown = None if self.days or any(s.day for s in self.slots) else find_day_shown(page, self.dates)
         self.sizes = find_sizes(page, {*self.days, *(slot.control.ref for slot in self.slots)})
         self.stepper = find_stepper(page)
         self.kinds = {c.ref: field_kind(c, self.dates) for c in page.controls if c.is_field}
-        if self.days:  # a calendar's own month and year pickers do not hold the date
-            self.kinds = {
-                ref: "paging" if kind in ("month", "year") and "day" not in self.kinds.values() else kind
-                for ref, kind in self.kinds.items()
-            }
+        if not (self.sizes or self.stepper or "party" in self.kinds.values()):
+            self.kinds |= {c.ref: "party" for c in page.controls if self.kinds.get(c.ref) and is_bare_count(c)}
         has_time_field = "time" in self.kinds.values()
         if has_time_field and len(self.slots) == 1 and len(self.slots[0].control.name) > 12:
             self.slots = []  # an advert for an event, more likely than the one time left
@@ -55,11 +53,14 @@ class Form:
         """Those that can be reached and may belong to a booking: not a newsletter's, a search's or a sign-in's."""
         aside = {c.form for c in self.page.controls if c.submits and button_kind(c) in ("aside", "sign_in")}
         aside -= {c.form for c in self.page.controls if c.submits and button_kind(c) not in ("aside", "sign_in")}
+        aside |= {c.form for c in self.page.controls if c.form and c.input == "search" and c.role != "combobox"}
         aside -= {c.form for c in self.page.controls if self.kinds.get(c.ref) in FACETS}
         return [
             c
             for c in self.page.controls
-            if not c.covered and c.form not in aside and (c.zone == "main" or not (c.is_field or c.is_toggle))
+            if (c.expanded or not c.covered)
+            and c.form not in aside
+            and (c.zone == "main" or not (c.is_field or c.is_toggle))
         ]
 
     def fields(self, *kinds: str) -> list[Control]:
@@ -96,6 +97,8 @@ class Form:
     def _facet_behind(self, control: Control) -> str | None:
         if control.href and "#" not in control.href:
             return None
+        if self.dates.relative(control.name) and not (self.days or self.day_shown):
+            return "date"
         kind, score = likeness("field", self.dates.without(control.name))
         if kind in FACETS and score > max(0.7, likeness("button", control.name)[1]):
             return kind
@@ -106,7 +109,7 @@ class Form:
     @cached_property
     def sets_table(self) -> bool:
         offered = any(self.choice(control) != Table() for control in self.controls if not control.href)
-        offered |= len(self.slots) > 1 or len(self.days) > 6 or bool(self.sizes)
+        offered |= self.day_shown is not None or len(self.slots) > 1 or len(self.days) > 6 or bool(self.sizes)
         return bool(offered or self.stepper or self.fields(*FACETS, "day", "hour") or any(map(self.openers, FACETS)))
 
     @cached_property
@@ -124,8 +127,51 @@ class Form:
         return typed.over(clicked)
 
     @cached_property
+    def cleared(self) -> list[str]:
+        """The facets whose only control is empty, whatever was set on an earlier look."""
+        clicked = {"date": self.days, "time": self.slots, "party": self.sizes or self.stepper}
+        fields = {
+            facet: [field for field in self.fields(facet) if field.role != "combobox" or field.options]
+            for facet in FACETS
+        }
+        return [f for f in FACETS if fields[f] and not clicked[f] and all(field.is_blank for field in fields[f])]
+
+    @cached_property
     def lists_times(self) -> bool:
-        return any(slot.control.role != "option" for slot in self.slots)
+        return any(slot.control.role != "option" and not slot.control.covered for slot in self.slots)
+
+    @cached_property
+    def listed_times(self) -> list[tuple[dt.time, bool]]:
+        """Each time that can be clicked or selected, and whether it is shown as free."""
+        options = [option for field in self.fields("time") for option in field.options]
+        moments = zip(options, times_of([option.label for option in options]), strict=True)
+        listed = [(at, not option.disabled and is_free(option.label, self.dates)) for option, at in moments if at]
+        return [(slot.time, slot.free) for slot in self.slots] or listed
+
+    def rivals(self, control: Control) -> dict[str, Control]:
+        """What there is to click in answer to one question, by label: the options of an open dropdown, the radios
+        of a group, or the like-named buttons of several offers."""
+        if control.is_field:
+            found = [c for c in self.controls if control.expanded and c.role in ("option", "menuitem", "treeitem")]
+        elif control.role == "radio":
+            found = [
+                c for c in self.controls if (c.role, c.family, c.group) == ("radio", control.family, control.group)
+            ]
+        else:
+            twins = {c.href or c.ref: c for c in self.buttons() if c.name == control.name and c.zone == "main"}
+            return {self._offer(twin): twin for twin in twins.values() if not twin.disabled}
+        return {c.label: c for c in found if not c.disabled}
+
+    def _offer(self, button: Control) -> str:
+        """The text of the card that a button closes."""
+        words: list[str] = []
+        for item in reversed(self.page.items[: self.page.place(button)][-4:]):
+            if isinstance(item, Control):
+                break
+            words.insert(0, item.text)
+            if item.kind == "heading":
+                break
+        return " · ".join(words)[:120]
 
     def _values(self, facet: str) -> list[str]:
         fields = [field.value for field in self.fields(facet) if not field.is_blank]
@@ -141,7 +187,9 @@ class Form:
             if numbers := re.fullmatch(r"(\d+)\D* (\d+)\D*", f"{day} {month}"):
                 return self.dates.one(f"{year or self.dates.near.year}-{numbers[2]}-{numbers[1]}")
             return self.dates.one(f"{day} {month} {year}")
-        return self.dates.one(*self._values("date"))
+        values = self._values("date")
+        worded = next(filter(None, map(self.dates.relative, values)), None)
+        return self.dates.one(*values) or worded or (self.day_shown[1] if self.day_shown else None)
 
     def _typed_time(self) -> dt.time | None:
         if (field := self.field("time")) and field.options:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import date, time
+from datetime import date, time, timedelta
 from itertools import pairwise
 
 from astra.tools.browser.page import Control, Page
@@ -11,8 +11,11 @@ from astra.tools.browser.page import Control, Page
 ENGLISH = "january february march april may june july august september october november december"
 NUMERALS = "one two three four five six seven eight nine ten eleven twelve"
 NUMBERS = {word: number for number, word in enumerate(NUMERALS.split(), 1)}
-NUMBER = rf"(?<![\d:./-])\b(\d{{1,3}}|{'|'.join(NUMBERS)})\b(?![:./]\d)"
-HEADS = r"(?:guests?|people|persons?|personen|personnes|personas|adults?|diners?|covers?|pax|players?|seats?|ppl)"
+NUMBER = rf"(?<![\d:./–-])\b(\d{{1,3}}|{'|'.join(NUMBERS)})\b(?![:./]\d)"
+HEADS = (
+    r"(?:guests?|people|persons?|adults?|diners?|covers?|pax|players?|seats?|ppl|singers?|bowlers?|attendees?"
+    r"|personen|personnes?|personas?|persone|pers|gäste|couverts|comensales|ospiti)"
+)
 HEAD_COUNT = re.compile(
     rf"{NUMBER}\+?[^\S\n]*{HEADS}\b"
     rf"|(?:\b(?:{HEADS}|party|party size|group size):\s*|\b(?:party of|table for) ){NUMBER}",
@@ -26,7 +29,7 @@ CODES = dict.fromkeys(("d", "dd", "tt", "jj"), "%d") | dict.fromkeys(("m", "mm")
 CODES |= dict.fromkeys(("yyyy", "jjjj", "aaaa"), "%Y") | {"yy": "%y"}
 CLOCK = re.compile(
     r"(?<![\d:.£$€/+])(?P<hour>[012]?\d)(?:(?:(?:[:h]|\.(?!\d\d\.\d))(?P<minute>[0-5]\d)(?::00)?(?!\d|\s?[€%]))"
-    r"|(?=\s?[ap]\.?\s?m\b))(?:\s?(?P<half>[ap])\.?\s?m\b\.?)?|\b(?P<noon>noon|midday)\b",
+    r"|(?=\s?[ap]\.?\s?m\b)|(?<=1[0-9]|2[0-3])h\b|\s?uhr\b)(?:\s?(?P<half>[ap])\.?\s?m\b\.?)?|\b(?P<noon>noon|midday)\b",
     re.I,
 )
 UNTIL = re.compile(r"\s*(?:[-–—]|to|until)\s*")
@@ -75,6 +78,17 @@ def count_of(label: str) -> int | None:
     return _number(numbers[0]) if len(numbers) == 1 and not inexact else None
 
 
+def capacity_of(label: str) -> range | None:
+    """The party sizes that a label such as "5-8 people", "up to 6" or "9+" takes."""
+    if span := re.search(rf"(?<![\d:.])(\d\d?) ?(?:[-–]|to) ?(\d\d?)(?= ?(?:{HEADS}|\)|$))", label, re.I):
+        return range(int(span[1]), int(span[2]) + 1)
+    most = r"\b(?:up to|max(?:imum|\.)?|seats|fits|holds|capacity:?) (\d\d?)\b(?! ?(?:h|min|day|week|month|%))"
+    if found := re.search(most, label, re.I):
+        return range(1, int(found[1]) + 1)
+    least = re.search(r"\b(\d\d?) ?(?:\+|or more)", label)
+    return range(int(least[1]), 1000) if least else None
+
+
 def _number(word: str) -> int:
     return int(word) if word.isdigit() else NUMBERS[word.lower()]
 
@@ -84,6 +98,7 @@ class Dates:
 
     def __init__(self, page: Page, near: date) -> None:
         self.near = near
+        self.today = page.today
         self.months = {name[:size]: n for n, name in enumerate(ENGLISH.split(), 1) for size in (3, 9)} | {"sept": 9}
         self.months |= {name.lower().rstrip("."): n % 12 + 1 for n, name in enumerate(page.months)}
         month = rf"(?<![^\W\d])(?P<month>{'|'.join(map(re.escape, self.months))})(?![^\W\d])\.?"
@@ -110,6 +125,11 @@ class Dates:
             if found := self.within(text):
                 return self.near if self.near in found and NUMERIC.search(text) else found[0]
         return None
+
+    def relative(self, label: str) -> date | None:
+        """The day of a label such as "Tomorrow"."""
+        ahead = {"today": 0, "tonight": 0, "tomorrow": 1}.get(label.lower().partition(" ")[0].strip(","))
+        return self.today + timedelta(ahead) if self.today and ahead is not None and len(label) < 20 else None
 
     def month(self, text: str) -> date | None:
         """The first day of the month that a calendar's caption names."""

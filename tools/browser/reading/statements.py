@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from astra.tools.browser.page import Line, Page
 from astra.tools.browser.reading.form import Form, Table
-from astra.tools.browser.reading.meaning import likeness, meaning
+from astra.tools.browser.reading.meaning import likeness, meaning, plain
 from astra.tools.browser.reading.notation import Dates, head_counts_in, times_in
 
 MOST_SENTENCES = 60
@@ -15,12 +15,18 @@ DONE = ("confirmed", "changed", "cancelled")
 # Embeddings barely notice grammar, and "will be confirmed" or "is not booked" must never count as done.
 HEDGE = re.compile(
     r"\b(not|cannot|never|no longer|will be|to be|be able|once|until|unless|if|when|after|before|may be|can be"
+    r"|nicht|wird|sobald|pas|sera|será|sarà|non|niet|wordt|aún|todavía"
     r"|must|pending|unable|failed|almost|nearly|un(confirmed|successful))\b|n['’]t\b|['’]ll be\b|\?",
     re.I,
 )
 CODE = re.compile(
     r"(?<![\w@./-])#?((?=[A-Za-z_-]*\d)[A-Za-z0-9][A-Za-z0-9_-]{2,39}|[A-Z]{2,4}-[A-Z]{4,}|[A-Z]{5,10})(?![\w@/-]|\.\w)"
 )
+FAULT = re.compile(
+    r"\b(please|must|sorry|invalid|required?|error|wrong|incorrect|missing|expired|not|no|cannot|only|again)\b|n['’]t\b",
+    re.I,
+)
+REFUSALS = ("full", "invalid", "refused", "not_found", "call")
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,12 @@ class Statement:
     """One of the `sentence` kinds in examples.txt, or `hedged` for one that only sounds done."""
     text: str
     alert: bool
+
+    @property
+    def complains(self) -> bool:
+        """An alert may as well hold good news in words that are not understood."""
+        is_faulty = self.kind in REFUSALS or (self.kind in ("other", "hedged", "review") and FAULT.search(self.text))
+        return self.kind == "invalid" or (self.alert and bool(is_faulty))
 
 
 def statements(lines: list[Line], dates: Dates, besides: Collection[str] = ()) -> list[Statement]:
@@ -45,6 +57,8 @@ def statements(lines: list[Line], dates: Dates, besides: Collection[str] = ()) -
 
 def kind_of(sentence: str, dates: Dates) -> str:
     kind, chance = likeness("sentence", dates.without(sentence))
+    if kind in DONE and times_in(sentence) and len(plain(dates.without(sentence)).split()) < 2:
+        return "other"  # "19:00 Booked" is someone else's, in a timetable
     if kind in DONE and HEDGE.search(sentence):
         return "hedged"
     return "other" if kind in DONE and chance < SURE else kind
@@ -54,7 +68,7 @@ def stated(form: Form, wanted: Table) -> dict[str, bool]:
     """For each facet that the text gives as part of a booking's summary, whether the wanted value is among them."""
     lines = [line.text for line in form.page.lines if len(line.text) < 200]
     found: list[dict[str, Sequence[object]]] = [
-        {"date": form.dates.within(line), "time": _either_half(line), "party": head_counts_in(line)} for line in lines
+        {"date": form.dates.within(line), "time": either_half(line), "party": head_counts_in(line)} for line in lines
     ]
     agrees: dict[str, bool] = {}
     for index, line in enumerate(found):
@@ -71,7 +85,15 @@ def stated(form: Form, wanted: Table) -> dict[str, bool]:
     return agrees
 
 
-def _either_half(line: str) -> list[object]:
+def is_charge(text: str) -> bool:
+    """Whether the text names a sum that would be taken now, and not only after a no-show."""
+    is_sum = re.search(r"[£$€] ?[1-9]|[1-9][\d.,]* ?(€|eur|usd|gbp)", text, re.I)
+    is_taken = re.search(r"\b(fee|deposit|charged?|forfeit\w*|non-?refundable)\b", text, re.I)
+    return bool(is_sum and is_taken and not re.search(r"no[- ]shows?|\bif\b", text, re.I))
+
+
+def either_half(line: str) -> list[object]:
+    """The times in a line. With no am or pm, 7:30 may as well be 19:30."""
     times = times_in(line)
     bare = not re.search(r"\b0\d[:.]|\d\s?[ap]\.?m", line, re.I)
     return [*times, *(moment.replace(hour=moment.hour + 12) for moment in times if bare and 0 < moment.hour < 10)]
@@ -84,14 +106,17 @@ def find_reference(page: Page, dates: Dates, besides: Collection[str] = ()) -> s
     for line in page.lines:
         text = dates.without(line.text)
         for match in CODE.finditer(text):
-            lead = re.split(r"[.!,]\s", text[: match.start()])[-1].strip() or previous
-            words = re.sub(r"\s(is|was)\W*$", "", lead).split()
+            lead = re.split(r"[!,]\s|(?<=\w{4})\.\s", text[: match.start()])[-1].strip() or previous
+            words = re.sub(r"\s(is|was)\W*$", "", lead).replace("#", " number").split() + ["number"] * match[
+                0
+            ].startswith("#")
+            words = [word for word in words if plain(word)]
             score = max(
                 (
                     s
                     for size in (1, 2, 3)
                     for kind, s in [likeness("field", " ".join(words[-size:]))]
-                    if kind == "reference"
+                    if kind in ("reference", "code")
                 ),
                 default=0,
             )
