@@ -59,6 +59,8 @@ class Outcome(BaseModel):
     manage_url: str | None = None
     alternatives: list[datetime] = []
     """Starts that the venue offered in place of the one asked for. After a check, all that day's free starts."""
+    script: str | None = None
+    """A Playwright program that repeats the job, if one was wanted and it was done. It holds the contact details."""
     link: str | None = None
     """After `needs_person`, where a person can go on. It may be a payment page, so it is for the booker."""
     evidence: Evidence | None = None

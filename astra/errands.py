@@ -61,6 +61,7 @@ class Job(BaseModel, frozen=True):
     reference: str | None = None
     manage_url: str | None = None
     notes: str | None = None
+    wants_script: bool = False
     trusted_hosts: tuple[str, ...] = ()
     """Private hosts that may be opened beside those in the settings: the one that the operator typed."""
 

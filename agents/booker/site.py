@@ -12,12 +12,15 @@ from astra.agents.running import bound
 from astra.agents.web_errand import build_web_errand
 from astra.agents.web_errand.attempt import ATTEMPT, Attempt
 from astra.agents.web_errand.gate import Gate
+from astra.agents.web_errand.recipes.record import as_program, record
 from astra.agents.web_errand.rules import vet_question
 from astra.agents.web_errand.values import Values
 from astra.errors import AstraError
 from astra.tools.browser.barred import barred_name
 from astra.tools.browser.guard import web_host
+from astra.tools.browser.launch import find_browser
 from astra.tools.browser.reading.meaning import warm_up
+from astra.tools.browser.recipes import keep_recipe, load_recipe, recipe_key
 from astra.tools.browser.session import BarredError, Browser, open_browser
 
 LEG_SECONDS = 20 * 60
@@ -43,6 +46,7 @@ def build_site_route(model: BaseLlm | None) -> Callable[[ToolContext], Awaitable
                 with bound(ATTEMPT, await _arrive(commission, browser)) as attempt:
                     await tool_context.run_node(web_errand, use_sub_branch=True)
                     commission.outcome = attempt.outcome
+                await _learn(commission, attempt)
         except TimeoutError:
             commission.crashed(AstraError("The venue's site took too long: try again later."))
         except Exception as error:
@@ -58,9 +62,26 @@ def _entrance(commission: Commission) -> str:
     return (job.manage_url if job.action in ("change", "cancel") else None) or job.details.url or ""
 
 
+def _recipe_key(commission: Commission) -> str:
+    job = commission.job
+    by_own_link = _entrance(commission) == job.manage_url
+    return recipe_key(job.details.url or f"https://{web_host(_entrance(commission))}", f"{job.action} {by_own_link}")
+
+
+async def _learn(commission: Commission, attempt: Attempt) -> None:
+    """Only a run that the venue bore out is kept. It replaces the last one, which is how a recipe is repaired."""
+    outcome, services = attempt.outcome, commission.services
+    if not outcome or outcome.status not in ("confirmed", "requested", "free", "listed"):
+        return
+    if commission.job.wants_script:
+        outcome.script = as_program(attempt, outcome.status, await find_browser(services.settings))
+    await keep_recipe(services.store, _recipe_key(commission), record(attempt, outcome.status))
+
+
 async def _arrive(commission: Commission, browser: Browser) -> Attempt:
     job, values = commission.job, Values(commission.job)
     attempt = Attempt(job, commission, browser, values, Gate(commission, values))
+    attempt.recipe = await load_recipe(commission.services.store, _recipe_key(commission))
     browser.rule = attempt.gate.rule
     attempt.gate.vet_question = partial(vet_question, attempt)
     url = _entrance(commission)

@@ -9,7 +9,7 @@ from astra.agents.web_errand.reporter import build_reporter
 from astra.agents.web_errand.steps_provider import build_steps_provider
 from astra.agents.web_errand.verifier import build_verifier
 
-MOST_ROUNDS = 40
+MOST_ROUNDS = 60
 
 
 def build_web_errand(model: BaseLlm | None) -> BaseAgent:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import time
 
 from astra.agents.web_errand.gate import Gate
+from astra.agents.web_errand.recipes.parameters import spell_table
 from astra.agents.web_errand.schemas import Plan, Step, Verdict
 from astra.agents.web_errand.values import Values
 from astra.bookings import Action, Outcome
@@ -16,6 +17,7 @@ from astra.tools.browser.page import Control, Page
 from astra.tools.browser.reading.form import Form, Table
 from astra.tools.browser.reading.notation import capacity_of, head_counts_in
 from astra.tools.browser.reading.statements import Statement, statements
+from astra.tools.browser.recipes import Recipe
 from astra.tools.browser.session import Browser, Result
 
 
@@ -31,9 +33,19 @@ class Bound:
 class Taken:
     step: Step
     control: Control | None
-    url: str
-    fingerprint: int
+    form: Form
+    """The page as it was before the step."""
     fault: str | None
+    done: Bound | None
+    """What the step came to, such as the option that an `ask` led to. None if it was not taken or did not work."""
+
+    @property
+    def url(self) -> str:
+        return self.form.page.url
+
+    @property
+    def fingerprint(self) -> int:
+        return self.form.page.fingerprint
 
 
 @dataclass
@@ -43,6 +55,8 @@ class Attempt:
     browser: Browser
     values: Values
     gate: Gate
+    recipe: Recipe | None = None
+    """What is left of the recipe that is being followed."""
 
     form: Form = field(init=False)
     chosen: Table = field(default_factory=Table)
@@ -100,6 +114,11 @@ class Attempt:
         details = self.job.details
         return Table(details.start.date(), details.start.time(), details.party)
 
+    @property
+    def spellings(self) -> dict[str, str]:
+        details = self.job.details
+        return spell_table(details.start, details.party, self.page.today or details.start.date())
+
     def see(self, result: Result, picked: Table | None = None) -> None:
         """Take in the page as an action left it. `picked` is what that action chose, which not every page marks."""
         self.form = Form(result.page, self.job.details.start)
@@ -134,8 +153,10 @@ class Attempt:
         said = {statement.kind for statement in statements(short, self.form.dates)}
         return self.page.busy or "loading" in said or (bool(short) and not self.form.buttons())
 
-    def note(self, step: Step, control: Control | None, page: Page, fault: str | None = None) -> None:
-        self.history.append(Taken(step, control, page.url, page.fingerprint, fault))
+    def note(
+        self, step: Step, control: Control | None, form: Form, fault: str | None, done: Bound | None = None
+    ) -> None:
+        self.history.append(Taken(step, control, form, fault, done))
 
     def times_taken(self, control: Control) -> int:
         """How often a step has acted on this control of this page."""

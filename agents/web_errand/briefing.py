@@ -15,7 +15,7 @@ MOST_OPTIONS = 50
 RECENT_STEPS = 25
 LEADS_ON = re.compile("book|reserv|next|prev|continue|confirm|cancel|change|manage|find|search|guest", re.I)
 STATES = ("disabled", "readonly", "required", "invalid", "expanded", "covered")
-PLACEHOLDERS = ("name", "email", "phone", "reference", "notes")
+PLACEHOLDERS = ("name", "first_name", "last_name", "email", "phone", "reference", "notes")
 
 
 def describe_job(attempt: Attempt) -> str:
@@ -28,7 +28,7 @@ def describe_job(attempt: Attempt) -> str:
         lines.append(f"Wanted: {_table(job.details)}")
     if job.reference:
         lines.append(f"Its reference: {job.reference}")
-    known = [f"{{{key}}}" for key in PLACEHOLDERS if key in attempt.values.given]
+    known = [f"{{{key}}}" for key in PLACEHOLDERS if key in attempt.values.table()]
     lines.append(f"Placeholders with a value: {', '.join(known) or 'none'}")
     return "# Job\n" + "\n".join(lines)
 

@@ -41,4 +41,4 @@ class Verdict(BaseModel):
     result: Literal["go_on", "confirmed", "requested", "unavailable", "needs_person", "failed", "unknown"]
     reason: str = Field("", description="One plain sentence for the group, with no contact detail, code or link.")
     reference: str | None = Field(None, description="The venue's code for the booking, copied exactly from the page.")
-    manage_ref: str | None = Field(None, description="The ref of the link for viewing or changing this booking.")
+    manage_ref: str | None = Field(None, description="The ref of a link to this booking's own page, unless this is it.")

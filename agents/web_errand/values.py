@@ -3,6 +3,7 @@
 import calendar
 import re
 
+from astra.agents.web_errand.recipes.parameters import spell_contact
 from astra.errands import Job
 
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
@@ -16,16 +17,7 @@ class Values:
         """What the page's own country picker is set to, such as +44."""
 
     def table(self) -> dict[str, str]:
-        table = dict(self.given)
-        if words := table.get("name", "").split():
-            table["first_name"] = " ".join(words[:-1] or words)
-            if len(words) > 1:
-                table.setdefault("last_name", words[-1])
-        if phone := table.get("phone"):
-            digits = re.sub(r"\(0\)|[^\d+]", "", phone)
-            table["compact_phone"] = digits
-            table["phone_digits"] = digits.removeprefix("+")
-            table["national_phone"] = digits.removeprefix(self.dial_code)
+        table = spell_contact(self.given, self.dial_code)
         characters = re.sub(r"[\s-]", "", table.get("code", ""))
         return table | {f"code_{place}": character for place, character in enumerate(characters, 1)}
 

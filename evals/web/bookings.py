@@ -31,7 +31,7 @@ PARTY = 5
 class Guest:
     """Stands in for the booker: reads a code from the venue's mail, and takes the first choice that is offered."""
 
-    venue: Venue
+    venue: Venue | None
     verbose: bool = False
 
     async def before_step(self, step: str) -> None:
@@ -43,7 +43,7 @@ class Guest:
 
     async def ask(self, question: Question) -> str | None:
         if question.about == "code":
-            mail = self.venue.mailbox[-1].body if self.venue.mailbox else ""
+            mail = self.venue.mailbox[-1].body if self.venue and self.venue.mailbox else ""
             return code[0] if (code := re.search(r"\b(?=[A-Z]*\d)[A-Z\d]{4,8}\b", mail)) else None
         if question.about != "other":
             return None

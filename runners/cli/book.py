@@ -2,12 +2,14 @@
 
 import asyncio
 import json
+import os
 import re
 import sys
 import threading
 import time
 from concurrent.futures import Future
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -30,14 +32,27 @@ LARGEST_PARTY = 500
 @click.option("--email", help="Default: ASTRA_CONTACT_EMAIL.")
 @click.option("--phone", help="Default: ASTRA_CONTACT_PHONE.")
 @click.option("--yes", is_flag=True, help="Book without asking first.")
+@click.option(
+    "--save-script",
+    "script",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    metavar="FILE",
+    help="Write a Playwright program that makes this booking without Astra.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print the result as one line of JSON.")
-def book(url: str, start: str, party: str, yes: bool, as_json: bool, **contact: str | None) -> None:
+def book(
+    url: str, start: str, party: str, yes: bool, script: Path | None, as_json: bool, **contact: str | None
+) -> None:
     """Make one booking on the site at URL, which may be the venue's home page."""
     from astra.bookings import Outcome
     from astra.settings import load_settings
 
     settings = load_settings()
-    job = _read_job(url, start, party, contact, settings)
+    job = _read_job(url, start, party, contact, settings).model_copy(update={"wants_script": script is not None})
+    if script and not (script.parent.is_dir() and os.access(script.parent, os.W_OK)):
+        raise BadInputError(
+            f"--save-script cannot write in {script.parent}: name a file in a folder that you can write in."
+        )
     operator, began = Operator(), time.monotonic()
     try:
         if yes or _approves(job):
@@ -54,6 +69,9 @@ def book(url: str, start: str, party: str, yes: bool, as_json: bool, **contact: 
                 status="unknown", reason="Stopped after the form may have been sent: check with the venue."
             )
     _show(outcome, operator.model_calls, time.monotonic() - began, as_json=as_json)
+    if script and outcome.script:
+        script.touch(0o600)  # it holds the contact details
+        script.write_text(outcome.script, encoding="utf-8")
     sys.exit(0 if outcome.status in ("confirmed", "requested") else 1)
 
 
@@ -71,7 +89,7 @@ class Operator:
         from astra.tools.models import metered
 
         await find_browser(settings)
-        async with open_services(settings, throwaway=True) as services:
+        async with open_services(settings) as services:
             with metered() as usage:
                 try:
                     return await carry_out(job, self, services)

@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -22,7 +23,8 @@ WHO = ("--name", "Mia Tan", "--email", "mia@example.com", "--phone", "+44 20 794
 def start(url, *more, **environment):
     command = [ASTRA, "book", url, "--at", f"{START:%Y-%m-%dT%H:%M}", "--party", "5", *WHO, *more]
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
-    return subprocess.Popen(command, text=True, env=os.environ | environment, **pipes)
+    hear_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # which a job in the background ignores
+    return subprocess.Popen(command, text=True, env=os.environ | environment, preexec_fn=hear_ctrl_c, **pipes)
 
 
 def run(url, *more, typed="", **environment):
@@ -36,7 +38,7 @@ def read_until(process, words):
 
 async def test_it_asks_on_standard_error_reads_one_line_each_time_and_prints_json():
     async with open_venue("code") as venue:
-        process = start(venue.url, "--json")
+        process = start(venue.url, "--json", "--save-script", "again.py")
         print("y", file=process.stdin, flush=True)
         read_until(process, "verification code by email")
         assert not venue.ledger.writes
@@ -49,6 +51,7 @@ async def test_it_asks_on_standard_error_reads_one_line_each_time_and_prints_jso
         0,
     )
     assert result["seconds"] > 0
+    assert "site.ask(Control('textbox', 'Verification code'" in Path("again.py").read_text()
 
 
 def test_it_contacts_nobody_without_approval(site):
@@ -62,6 +65,7 @@ def test_it_contacts_nobody_without_approval(site):
         (("--at", "2020-01-01T19:00"), {}, "in the past"),
         (("--at", "friday"), {}, "2027-03-05T19:00"),
         (("--party", "0"), {}, "whole number"),
+        (("--save-script", "nowhere/again.py"), {}, "nowhere"),
         ((), {"ASTRA_BROWSER": "no-such-chrome"}, "astra install"),
     ],
 )

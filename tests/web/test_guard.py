@@ -65,7 +65,7 @@ async def test_nothing_that_an_allowed_page_does_reaches_another_private_server(
             result = await browser.run("page.get_by_role('link', name='Redirect').click()")
             assert result.failed_url == f"{target}/redirected"
             for refused in (f"{site.url}/hop", target, target.replace("127.0.0.1", "localhost")):
-                with pytest.raises(BrowserError, match="private address.*ASTRA_ALLOW_HOSTS"):
+                with pytest.raises(BrowserError, match=r"private address.*ASTRA_ALLOW_HOSTS"):
                     await browser.open(refused)
         assert other.requests == []
 

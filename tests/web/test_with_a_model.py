@@ -16,7 +16,7 @@ GIVE_UP = text({"reason": "I cannot go on.", "obstacle": "failed"})
 
 
 async def test_the_model_books_and_never_sees_a_contact_detail(site, gemini, model_services):
-    echo = "<p>Thanks, ${form.elements.name.value}. We wrote to ${form.email.value} and ${form.tel.value}.</p><p>Booking reference"
+    echo = "${form.elements.name.value}: We wrote to ${form.email.value} and ${form.tel.value}.<p>Booking reference"
     url = site.vary("plain.html", "<p>Booking reference", echo, "<!--more-->", "<label>Phone <input name=tel></label>")
     gemini.will(plan(*FILL_IN, step("fill", "Phone", "{phone}")), plan(BOOK), CONFIRMED)
     outcome = await carry_out(job := booking(url), Booker(), model_services)

@@ -93,7 +93,10 @@
   // One that should still find the control on another visit, so none with a generated part.
   const selectorOf = (el) => {
     const key = ["data-testid", "name", "id"].find((name) => /^[a-z][a-z_[\].-]*\d{0,2}$/i.test(el.getAttribute(name) ?? ""));
-    return key ? `${el.localName}[${key}="${el.getAttribute(key)}"]` : "";
+    if (key) return `${el.localName}[${key}="${el.getAttribute(key)}"]`;
+    const classes = (node) => [...(node?.classList ?? [])].map((name) => `.${CSS.escape(name)}`).join("");
+    const icon = classes(el.firstElementChild);
+    return el.textContent.trim() || el.matches(FIELDS) ? "" : el.localName + classes(el) + (icon && `:has(>${icon})`);
   };
 
   const describe = (el, style, zone) => {
@@ -108,7 +111,7 @@
     const isBox = !el.matches(CONTROLS) && /^I('ve| have)? (read|agree|accept|understand)\b.{12}/i.test(text); // a checkbox made of a <div>
     const role = isBox ? "checkbox" : (el.computedRole ?? el.getAttribute("role") ?? "");
     const marks = [el, cell].flatMap((node) => ["selected", "pressed", "checked"].map((name) => aria(node, name)));
-    let value = field && !toggle ? el.value : (aria(el, "valuetext") ?? aria(el, "valuenow") ?? "");
+    let value = field && !toggle ? el.value : (aria(el, "valuetext") ?? (role === "spinbutton" && text ? text : aria(el, "valuenow")) ?? "");
     if (el.matches("select")) value = el.selectedOptions[0]?.label;
     else if (role === "combobox") value ||= field ? shownBeside(el) : text;
     if (el.type === "password") value &&= "(hidden)";

@@ -65,8 +65,8 @@ class Tab:
 
     async def wait(self, seconds: float) -> Json:
         async def until_changed() -> None:
-            before, deadline = await self._observe(), monotonic() + seconds
-            while monotonic() < deadline and await self._observe() == before:
+            before, deadline = await self.observe(), monotonic() + seconds
+            while monotonic() < deadline and await self.observe() == before:
                 await asyncio.sleep(0.1)
 
         return await self._act(until_changed())
@@ -88,7 +88,7 @@ class Tab:
                 "another element is in the way" if "intercepts pointer" in str(fault) else str(fault).splitlines()[0]
             )
         await self._settle()
-        page = await self._observe()
+        page = await self.observe()
         page["items"][:0] = [{"text": message, "kind": "alert"} for message in self.dialogs]
         lost = self.lost or any(request in self.sent for request in self.in_flight)
         return {"page": page, "error": error, "lost": lost, "failed_url": self.failed_url, "live": self.has_socket}
@@ -122,7 +122,7 @@ class Tab:
         except (Error, TimeoutError):
             return False
 
-    async def _observe(self) -> Json:
+    async def observe(self) -> Json:
         async with asyncio.timeout(READ_SECONDS):
             while True:
                 try:

@@ -49,7 +49,7 @@ def _certain() -> Binding | None:
     if not attempt.plan.steps or attempt.plan.steps[0].action in WITHOUT_CONTROL:
         return Binding(ref=None)
     control = _exact(attempt, attempt.plan.steps[0])
-    return Binding(ref=control.ref) if control else None
+    return Binding(ref=control.ref if control else None) if control or attempt.recipe else None
 
 
 def _closest() -> Binding:
@@ -75,5 +75,5 @@ def _accept(binding: Binding) -> None:
         else:
             break
     if attempt.plan.steps and not attempt.bound:
-        attempt.note(attempt.plan.steps[0], None, attempt.page, "no such control is on the page")
+        attempt.note(attempt.plan.steps[0], None, attempt.form, "no such control is on the page")
         attempt.plan.steps = []

@@ -4,7 +4,7 @@ from google.adk.agents import BaseAgent
 
 from astra.agents.running import CodeAgent, Report
 from astra.agents.web_errand import rules
-from astra.agents.web_errand.attempt import ATTEMPT, Attempt
+from astra.agents.web_errand.attempt import ATTEMPT, Attempt, Bound
 from astra.agents.web_errand.code_generator.render import render
 from astra.agents.web_errand.code_runner.entries import NoAnswerError, UnfitError, prepare, read_back
 from astra.agents.web_errand.schemas import Step, Verdict
@@ -46,7 +46,7 @@ async def _run() -> Report | None:
 
 async def _take(attempt: Attempt, step: Step, control: Control | None) -> str | None:
     """Returns what went wrong, if anything did."""
-    page = attempt.page
+    form, done = attempt.form, None
     await attempt.supervisor.before_step(attempt.values.mask(str(step)))
     try:
         if reason := rules.refusal(attempt, step, control):
@@ -55,13 +55,15 @@ async def _take(attempt: Attempt, step: Step, control: Control | None) -> str | 
             raise UnfitError(f"refused: the keys are {', '.join(sorted(KEYS))}")
         if ready := await prepare(attempt, step, control):
             await _repeat(attempt, *ready)
-        fault = None
+        fault, done = None, Bound(*(ready or (step, control)))
     except UnfitError as error:
         fault = str(error)
     noticed = fault or (
-        step.action in ("click", "wait") and page.fingerprint == attempt.page.fingerprint and "nothing visibly changed"
+        step.action in ("click", "wait")
+        and form.page.fingerprint == attempt.page.fingerprint
+        and "nothing visibly changed"
     )
-    attempt.note(step, control, page, noticed or None)
+    attempt.note(step, control, form, noticed or None, done)
     if not noticed:
         attempt.idle_rounds = 0
     return fault

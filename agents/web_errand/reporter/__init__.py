@@ -73,10 +73,17 @@ def _manage_url(attempt: Attempt, verdict: Verdict) -> str | None:
         return None
     links = [link for link in attempt.form.buttons() if link.href.startswith("http") and link.zone == "main"]
     links = [link for link in links if link.href not in attempt.public_links]
-    ranked = [link for link in links if link.ref == verdict.manage_ref and button_kind(link) != "cancel"]
-    ranked += [link for kind in ("manage", "change") for link in links if button_kind(link) == kind]
-    if ranked:
+    ranked = [
+        link for link in links if link.ref == verdict.manage_ref and button_kind(link) not in ("cancel", "change")
+    ]
+    if ranked := ranked + [link for link in links if button_kind(link) == "manage"]:
         return ranked[0].href
-    if attempt.form.buttons("change", "save", "cancel") and attempt.page.url not in attempt.public_links:
-        return attempt.page.url  # this is the booking's own page
-    return None
+    url = attempt.page.url
+    changes = [link.href for link in links if button_kind(link) == "change"]
+    # The booking's own page shares a secret with its links. An address that only took the form cannot be opened again.
+    is_own = not changes or any(
+        token in changes[0] for token in re.findall(r"(?=[\w-]*\d)[\w-]{6,}", url.partition("//")[2].partition("/")[2])
+    )
+    if is_own and attempt.form.buttons("change", "save", "cancel") and url not in attempt.public_links:
+        return url
+    return changes[0] if changes else None

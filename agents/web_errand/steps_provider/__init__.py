@@ -8,6 +8,7 @@ from astra.agents.web_errand.attempt import ATTEMPT
 from astra.agents.web_errand.briefing import describe_history, describe_job, describe_page
 from astra.agents.web_errand.schemas import Plan
 from astra.agents.web_errand.steps_provider.local import plan_locally
+from astra.agents.web_errand.steps_provider.replay import follow
 
 MOST_STEPS = 20
 
@@ -20,7 +21,7 @@ def build_steps_provider(model: BaseLlm | None) -> BaseAgent:
         prompt=read_prompt(__package__),
         output=Plan,
         question=_question,
-        shortcut=_unfinished_plan,
+        shortcut=_known_plan,
         local=lambda: plan_locally(ATTEMPT.get()),
         accept=_accept,
     )
@@ -31,9 +32,9 @@ def _question() -> str:
     return "\n\n".join([describe_job(attempt), describe_history(attempt), describe_page(attempt)])
 
 
-def _unfinished_plan() -> Plan | None:
-    plan = ATTEMPT.get().plan
-    return plan if plan.steps else None
+def _known_plan() -> Plan | None:
+    attempt = ATTEMPT.get()
+    return attempt.plan if attempt.plan.steps else follow(attempt)
 
 
 def _accept(plan: Plan) -> None:

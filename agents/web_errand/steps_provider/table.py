@@ -55,10 +55,10 @@ def _set_party(attempt: Attempt) -> list[Step]:
     too_many = Stuck("needs_person", f"The venue's site does not take a party of {party}: ask them directly.")
     field = form.field("party")
     if field and field.options:
-        exact = [option for option in field.options if count_of(option.label) == party]
+        same = [option for option in field.options if count_of(option.label) == party]
         spans = [option for option in field.options if party in (capacity_of(option.label) or ())]
         return _select(
-            field, exact or [option for option in spans if len(capacity_of(option.label) or ()) < 20], too_many
+            field, same or [option for option in spans if len(capacity_of(option.label) or ()) < 20], too_many
         )
     if field and field.takes_text and attempt.times_taken(field) < 2:
         if field.most is not None and party > field.most:

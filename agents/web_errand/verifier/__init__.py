@@ -49,8 +49,21 @@ def _certain() -> Verdict | None:
     if attempt.only_looks:
         return Verdict(result="confirmed" if _looks_finished(attempt) else "go_on")
     if _has_news(attempt):
-        return None
+        return _as_the_last_time(attempt)
     return Verdict(result="go_on")
+
+
+def _as_the_last_time(attempt: Attempt) -> Verdict | None:
+    """What the page says, where a recipe is being followed and the answer is the expected one."""
+    if not (recipe := attempt.recipe):
+        return None
+    local = judge_locally(attempt)
+    if local.result in ("confirmed", "requested"):
+        return local
+    for said in attempt.news() if recipe.proof and not recipe.steps else []:
+        if recipe.proof in said.text:
+            return Verdict.model_validate({"result": recipe.ending, "quote": said.text})
+    return local if local.result == "go_on" and (recipe.steps or attempt.is_loading) else None
 
 
 def _after_saying_no(attempt: Attempt) -> Verdict | None:

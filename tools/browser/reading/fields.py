@@ -65,9 +65,16 @@ def field_kind(field: Control, dates: Dates) -> str:
         return "other"
     if kind == "day" and field.input != "select" and field.role != "spinbutton" and not field.length:
         return "date"
+    if kind == "time" and dates.within(field.value) and not times_in(field.value):
+        return "date"
     if score < SURE and not field.takes_text:
         return kind_of_value(field.value or field.text, dates) or kind
     return kind
+
+
+def is_surely(kind: str, field: Control, dates: Dates) -> bool:
+    named, score = _by_words(field)
+    return (named == kind and score >= SURE) or kind in (_by_options(field, dates), field.input)
 
 
 def is_bare_count(field: Control) -> bool:

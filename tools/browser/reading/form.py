@@ -7,7 +7,14 @@ from functools import cached_property
 
 from astra.tools.browser.page import Control, Page
 from astra.tools.browser.reading.choices import find_day_shown, find_days, find_sizes, find_slots, find_stepper, is_free
-from astra.tools.browser.reading.fields import PERSONAL, button_kind, field_kind, is_bare_count, kind_of_value
+from astra.tools.browser.reading.fields import (
+    PERSONAL,
+    button_kind,
+    field_kind,
+    is_bare_count,
+    is_surely,
+    kind_of_value,
+)
 from astra.tools.browser.reading.meaning import likeness, meaning
 from astra.tools.browser.reading.notation import Dates, count_of, times_in, times_of
 
@@ -42,9 +49,15 @@ class Form:
         self.sizes = find_sizes(page, {*self.days, *(slot.control.ref for slot in self.slots)})
         self.stepper = find_stepper(page)
         self.kinds = {c.ref: field_kind(c, self.dates) for c in page.controls if c.is_field}
+        for facet in FACETS:  # beside a field that is surely for the party, one that only might be is not
+            claimants = {
+                c.ref: is_surely(facet, c, self.dates) for c in page.controls if self.kinds.get(c.ref) == facet
+            }
+            if any(claimants.values()):
+                self.kinds |= {ref: "other" for ref, is_sure in claimants.items() if not is_sure}
         if not (self.sizes or self.stepper or "party" in self.kinds.values()):
             self.kinds |= {c.ref: "party" for c in page.controls if self.kinds.get(c.ref) and is_bare_count(c)}
-        has_time_field = "time" in self.kinds.values()
+        has_time_field = not {"time", "hour"}.isdisjoint(self.kinds.values())
         if has_time_field and len(self.slots) == 1 and len(self.slots[0].control.name) > 12:
             self.slots = []  # an advert for an event, more likely than the one time left
 

@@ -80,7 +80,7 @@ def count_of(label: str) -> int | None:
 
 def capacity_of(label: str) -> range | None:
     """The party sizes that a label such as "5-8 people", "up to 6" or "9+" takes."""
-    if span := re.search(rf"(?<![\d:.])(\d\d?) ?(?:[-–]|to) ?(\d\d?)(?= ?(?:{HEADS}|\)|$))", label, re.I):
+    if span := re.search(rf"(?<![\d:./-])(\d\d?) ?(?:[-–]|to) ?(\d\d?)(?= ?(?:{HEADS}|\)|$))", label, re.I):
         return range(int(span[1]), int(span[2]) + 1)
     most = r"\b(?:up to|max(?:imum|\.)?|seats|fits|holds|capacity:?) (\d\d?)\b(?! ?(?:h|min|day|week|month|%))"
     if found := re.search(most, label, re.I):
