@@ -5,7 +5,11 @@ from astra.evals.demo import SAMPLE
 from astra.evals.venues import open_venue
 from tests.cli.commands import run
 
-CONTACT = {"ASTRA_CONTACT_EMAIL": "mia@example.com", "ASTRA_CONTACT_PHONE": "+44 20 7946 0123"}
+CONTACT = {
+    "ASTRA_CONTACT_NAME": "Mia Tan",
+    "ASTRA_CONTACT_EMAIL": "mia@example.com",
+    "ASTRA_CONTACT_PHONE": "+44 20 7946 0123",
+}
 NEXT_YEAR = datetime.now().year + 1
 
 
