@@ -16,7 +16,6 @@ from astra.errors import AstraError
 log = logging.getLogger(__name__)
 
 LOOK_EVERY_SECONDS = 0.2
-ANSWER_WITHIN_SECONDS = 600
 
 
 @dataclass
@@ -34,7 +33,7 @@ class ChatSupervisor:
 
     async def before_commit(self) -> None:
         while not await self.archive.edit(self.chat, lambda edit: legs.commit(edit, self.leg)):
-            while (await self.archive.load(self.chat)).has_unread:
+            while not (await self.archive.draft(self.chat)).has_heard_all:
                 await asyncio.sleep(LOOK_EVERY_SECONDS)
 
     async def ask(self, question: Question) -> str | None:
@@ -42,7 +41,7 @@ class ChatSupervisor:
             return None
         await self.archive.edit(self.chat, lambda edit: legs.ask(edit, self.leg, question))
         with suppress(TimeoutError):
-            async with asyncio.timeout(ANSWER_WITHIN_SECONDS):
+            async with asyncio.timeout(legs.ANSWER_WITHIN.total_seconds()):
                 while (errand := await self.errand()).question and not errand.unwanted:
                     await asyncio.sleep(LOOK_EVERY_SECONDS)
         return await self.archive.edit(self.chat, lambda edit: legs.take_answer(edit, self.leg))

@@ -1,8 +1,8 @@
 """Everything that a turn or a leg works with, built in one place and passed down."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 
 from google.adk.events import Event
@@ -11,9 +11,24 @@ from google.adk.models import BaseLlm
 from astra.archive import Archive
 from astra.chats import Rules
 from astra.clock import Clock, SystemClock
+from astra.events import Attachment
 from astra.settings import Settings
-from astra.store import Store, open_store
+from astra.store import Record, Store, open_store
 from astra.tools.models import connect_model
+
+
+class Channel:
+    """What a turn or a leg may ask of wherever its chat takes place. These are the answers of a typed chat."""
+
+    def is_behind(self) -> bool:
+        """Whether events may be waiting that have not been taken in."""
+        return False
+
+    async def fetch(self, attachment: Attachment) -> bytes | None:
+        return None
+
+    async def still_has(self, chat: str, member: str) -> bool:
+        return True
 
 
 @dataclass
@@ -24,12 +39,19 @@ class Services:
     model: BaseLlm | None
     observe: Callable[[Event], None] = lambda event: None
     """Sees every event of every agent."""
+    channel: Channel = field(default_factory=Channel)
+    on_commit: Callable[[str, Sequence[Record]], None] = lambda chat, records: None
+    """Sees what each edit of a chat has stored."""
 
     @property
     def archive(self) -> Archive:
-        quiet = timedelta(seconds=self.settings.quiet_seconds)
-        rules = Rules(self.settings.tz, quiet, keyless=self.model is None, contact=self.settings.contact)
-        return Archive(self.store, self.clock, rules)
+        settings = self.settings
+        quiet = timedelta(seconds=settings.quiet_seconds)
+        rules = Rules(settings.tz, quiet, self.model is None, settings.contact, settings.quiet_hours)
+        return Archive(self.store, self.clock, rules, lambda: self.channel.is_behind(), self._committed)
+
+    def _committed(self, chat: str, records: Sequence[Record]) -> None:
+        self.on_commit(chat, records)
 
 
 @asynccontextmanager

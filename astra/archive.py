@@ -1,6 +1,7 @@
 """Reads and writes chats in the store."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TypeVar
@@ -12,13 +13,16 @@ from astra.clock import Clock
 from astra.events import Message
 from astra.plans import Plan
 from astra.posts import Outgoing
-from astra.reconcile import next_wake, reconcile
+from astra.reconcile import reconcile
+from astra.schedule import next_wake
 from astra.store import ConflictError, Record, Store
 
 T = TypeVar("T")
 Model = TypeVar("Model", bound=BaseModel)
 
 STATE = ("chat", "state")
+ERRANDS = ("chat", "errands")
+"""Is there, and due, while the chat has an errand, so that a sweep finds it."""
 
 
 @dataclass(frozen=True)
@@ -26,10 +30,11 @@ class Archive:
     store: Store
     clock: Clock
     rules: Rules
+    is_behind: Callable[[], bool] = lambda: False
+    on_commit: Callable[[str, Sequence[Record]], None] = lambda chat, records: None
 
     async def load(self, chat_id: str) -> Chat:
-        record = await self.store.get(chat_id, *STATE)
-        return Chat.model_validate_json(record.body) if record else Chat(id=chat_id)
+        return await self.get(chat_id, *STATE, Chat) or Chat(id=chat_id)
 
     async def next_due(self, chat_id: str) -> datetime | None:
         """When the chat next needs a turn."""
@@ -38,7 +43,7 @@ class Archive:
 
     async def draft(self, chat_id: str) -> Edit:
         """An edit to think with. It is never stored."""
-        return Edit(await self.load(chat_id), self.clock.now(), self.rules)
+        return Edit(await self.load(chat_id), self.clock.now(), self.rules, self.is_behind())
 
     async def edit(self, chat_id: str, change: Callable[[Edit], T]) -> T:
         """Apply `change`, reconcile, and store it all or nothing.
@@ -48,14 +53,30 @@ class Archive:
         while True:
             revision = await self.store.revision(chat_id)
             edit = await self.draft(chat_id)
+            had_errands = bool(edit.chat.errands)
             result = change(edit)
             reconcile(edit)
-            state = Record(*STATE, edit.chat.model_dump_json(), due=next_wake(edit))
+            edit.put.append(Record(*STATE, edit.chat.model_dump_json(), due=next_wake(edit)))
+            if edit.chat.errands:
+                edit.put.append(Record(*ERRANDS, "{}", due=edit.now))
+            elif had_errands:
+                edit.delete.append(ERRANDS)
             try:
-                await self.store.commit(chat_id, revision, [*edit.put, state], edit.delete)
+                await self.store.commit(chat_id, revision, edit.put, edit.delete)
             except ConflictError:
                 continue
+            self.on_commit(chat_id, edit.put)
             return result
+
+    async def write(self, chat_id: str, put: Sequence[Record] = (), delete: Sequence[tuple[str, str]] = ()) -> None:
+        """For records that have one writer and do not rest on the chat's state."""
+        while True:
+            with suppress(ConflictError):
+                return await self.store.commit(chat_id, await self.store.revision(chat_id), put, delete)
+
+    async def get(self, chat_id: str, kind: str, key: str, model: type[Model]) -> Model | None:
+        record = await self.store.get(chat_id, kind, key)
+        return model.model_validate_json(record.body) if record else None
 
     async def read(
         self,
@@ -92,5 +113,5 @@ class Archive:
         """Empty the outbox, for a channel whose delivery cannot fail."""
         entries = await self.read(chat_id, "outbox", Outgoing)
         if entries:
-            await self.edit(chat_id, lambda edit: edit.delete.extend(("outbox", key) for key in entries))
+            await self.write(chat_id, delete=[("outbox", key) for key in entries])
         return list(entries.values())

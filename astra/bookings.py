@@ -90,6 +90,8 @@ class Booking(BaseModel):
     manage_url: str | None = None
     evidence: str | None = None
     """The id of the stored evidence."""
+    notice_hours: int | None = None
+    """How long before the start the venue wants to hear of a cancellation."""
 
     @property
     def live(self) -> bool:

@@ -1,8 +1,11 @@
 """Buttons and the intents that they stand for. A button's data is short, since Telegram allows 64 bytes."""
 
+import re
+from collections.abc import Iterable
+
 from astra.bookings import Booking
-from astra.intents import Accept, Decide, Intent, RefusedError, Reject, Respond, SetMode, Settle
-from astra.plans import Plan
+from astra.intents import Accept, Decide, Intent, RefusedError, Reject, Repeat, Respond, SetMode, Settle, Vote
+from astra.plans import Plan, Poll
 from astra.posts import Button, Rows
 
 
@@ -12,6 +15,23 @@ def _row(plan: Plan, argument: object, *choices: tuple[str, str]) -> Rows:
 
 def reply_rows(plan: Plan) -> Rows:
     return _row(plan, "", ("In", "in"), ("Maybe", "maybe"), ("Out", "out"), ("+1", "guest"))
+
+
+def nudge_rows(plan: Plan) -> Rows:
+    return _row(plan, "", ("In", "in"), ("Out", "out"))
+
+
+def weekly_rows(plan: Plan) -> Rows:
+    return _row(plan, "", ("Stop weekly", "once")) if plan.weekly else ()
+
+
+def vote_rows(plan: Plan, poll: Poll) -> Rows:
+    return tuple(_row(plan, f"{poll.id}-{index}", (label, "vote"))[0] for index, label in enumerate(poll.options))
+
+
+def votes_data(option: str, choices: Iterable[int]) -> str:
+    """From the data of any one of a poll's buttons, the data for several answers at once, or for none."""
+    return "-".join([option.partition("-")[0], *map(str, choices)])
 
 
 def suggestion_rows(plan: Plan) -> Rows:
@@ -68,6 +88,11 @@ def intent_of(data: str) -> Intent:
             return Decide(plan, int(offer), "done")
         case ["yes" | "no" as verb, plan, about]:
             return Settle(plan, about, went_through=verb == "yes")
+        case ["once", plan, _]:
+            return Repeat(plan, weekly=False)
+        case ["vote", plan, numbers] if re.fullmatch(r"[0-9]+(-[0-9]+)*", numbers):
+            poll, *choices = map(int, numbers.split("-"))
+            return Vote(plan, poll, tuple(choices))
         case ["auto", _, _]:
             return SetMode("auto")
     raise RefusedError("That button no longer works.")

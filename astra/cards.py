@@ -3,7 +3,7 @@
 from urllib.parse import urlsplit
 
 from astra.bookings import Booking
-from astra.buttons import offer_rows, reply_rows, settle_rows, suggestion_rows
+from astra.buttons import offer_rows, reply_rows, settle_rows, suggestion_rows, weekly_rows
 from astra.chats import Edit
 from astra.moves import wanted_move
 from astra.plans import Answer, Plan
@@ -104,19 +104,21 @@ def card(edit: Edit, plan: Plan) -> Post:
     if suggestion := plan.suggestion:
         lines.append(f"{edit.chat.name_of(suggestion.by)} suggests: {describe_fields(suggestion.fields, edit.wall)}")
         rows += suggestion_rows(plan)
-    lines += [*state_lines(edit, plan), plan.question or ""]
+    lines += [*state_lines(edit, plan), plan.question or "", "Every week." if plan.weekly else "", plan.notice or ""]
     if (edit.rules.keyless or plan.guessed) and not plan.cancelled:
         lines.append(KEYLESS_NOTE)
     rows += offer_rows(plan)
     for booking in plan.live_bookings:
         rows += settle_rows(plan, booking)
-    return Post(key=card_key(plan), kind="card", text="\n".join(filter(None, lines)), rows=rows)
+    text = "\n".join(filter(None, lines))
+    return Post(key=card_key(plan), kind="card", text=text, rows=rows + weekly_rows(plan), topic=plan.topic)
 
 
 def summarise_plan(edit: Edit, plan: Plan) -> str:
     return " ".join(filter(None, [headline(edit, plan) + ".", *state_lines(edit, plan)]))
 
 
-def summarise_chat(edit: Edit) -> str:
+def summarise_chat(edit: Edit, elsewhere: tuple[str, ...] = ()) -> str:
     plans = [plan for plan in edit.chat.plans if plan.carded and (plan.live_bookings or not plan.cancelled)]
-    return "\n\n".join(summarise_plan(edit, plan) for plan in plans) or "There is no plan at the moment."
+    nothing = "You have nothing in the coming week." if edit.chat.private_to else "There is no plan at the moment."
+    return "\n\n".join([*elsewhere, *(summarise_plan(edit, plan) for plan in plans)]) or nothing

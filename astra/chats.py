@@ -1,7 +1,7 @@
 """A chat's live state, and one atomic edit of it."""
 
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from typing import Literal
 from zoneinfo import ZoneInfo
 
@@ -9,42 +9,87 @@ from pydantic import BaseModel
 
 from astra.bookings import Contact
 from astra.events import ASTRA, Message, Person
-from astra.plans import Plan
+from astra.hours import QuietHours
+from astra.intents import Origin
+from astra.plans import Plan, Round
 from astra.posts import Kind, Outgoing, Post, Rows, Shown
 from astra.store import Record
+
+REMEMBERED_DEEDS = 12
 
 
 class Member(BaseModel):
     name: str
     admin: bool = False
     contact: Contact = Contact()
+    left: bool = False
+    held: list[Post] = []
+    """Private posts that wait for them to open a private chat."""
+
+
+class Alarm(BaseModel):
+    id: str
+    at: datetime
+    """Wall time."""
+    note: str
+    aloud: bool
+    """The note is posted as it stands. Otherwise it wakes the coordinator."""
+    asked: bool
+    """A member asked for it, so Astra may speak when it goes off."""
+    topic: str | None = None
+
+
+class Deed(BaseModel):
+    """Something that Astra did unasked, and why."""
+
+    at: datetime
+    plan: str | None
+    text: str
 
 
 class Chat(BaseModel):
     id: str
+    title: str = ""
+    private_to: str | None = None
+    """In a private chat, its one member."""
+    groups: list[str] = []
+    """In a private chat, the groups that its member is in."""
+    city: str | None = None
     zone: ZoneInfo | None = None
     mode: Literal["ask", "auto"] = "ask"
+    muted: bool = False
+    greeted: datetime | None = None
+    told_of_absence: datetime | None = None
+    removed: bool = False
+    """Astra is no longer in the chat."""
     members: dict[str, Member] = {}
     plans: list[Plan] = []
     """The plans that have not ended, oldest first."""
-    plans_made: int = 0
-    """Only turns make plans, so a plan keeps the id that it had in the turn's draft."""
+    rounds: list[Round] = []
     links: dict[str, str] = {}
     """The link that the group last gave for each venue, by its folded name."""
     shown: dict[str, Shown] = {}
+    alarms: list[Alarm] = []
+    todos: dict[str, str] = {}
+    deeds: list[Deed] = []
 
+    plans_made: int = 0
+    notes_made: int = 0
+    """Only turns make plans, alarms and to-dos, so each keeps the id that it had in the turn's draft."""
     serial: int = 0
     """The last number handed out, for ids and for the order of records."""
     heard: int = 0
     """The serial of the last message from a member."""
+    addressed: int = 0
+    """The serial of the last message that was put to Astra."""
     read: int = 0
     """The serial of the last message that a turn has read."""
     unread_since: datetime | None = None
     last_heard: datetime | None = None
-    recent_events: list[str] = []
-    """Ids, so that an event which is delivered again counts once."""
+    recent_events: dict[str, int] = {}
+    """Ids, so that an event which is delivered again counts once, each with a checksum of its text."""
 
-    def plan(self, plan_id: str) -> Plan | None:
+    def plan(self, plan_id: str | None) -> Plan | None:
         return next((plan for plan in self.plans if plan.id == plan_id), None)
 
     def name_of(self, member: str) -> str:
@@ -53,6 +98,10 @@ class Chat(BaseModel):
     @property
     def has_unread(self) -> bool:
         return self.heard > self.read
+
+    @property
+    def errands(self) -> list[str]:
+        return [plan.errand.id for plan in self.plans if plan.errand]
 
 
 @dataclass(frozen=True)
@@ -64,6 +113,7 @@ class Rules:
     """How long a chat must be silent before Astra acts on it."""
     keyless: bool
     contact: Contact = field(default_factory=Contact)
+    night: QuietHours = field(default_factory=QuietHours)
 
 
 def serial_key(serial: int) -> str:
@@ -77,6 +127,8 @@ class Edit:
     chat: Chat
     now: datetime
     rules: Rules
+    behind: bool = False
+    """The channel may hold events that have not been taken in, so silence proves nothing."""
     outgoing: list[Outgoing] = field(default_factory=list)
     put: list[Record] = field(default_factory=list)
     delete: list[tuple[str, str]] = field(default_factory=list)
@@ -90,7 +142,17 @@ class Edit:
     @property
     def wall(self) -> datetime:
         """The time on the chat's own clocks."""
-        return self.now.astimezone(self.zone).replace(tzinfo=None)
+        return self.wall_at(self.now)
+
+    def wall_at(self, moment: datetime) -> datetime:
+        return moment.astimezone(self.zone).replace(tzinfo=None)
+
+    def moment_at(self, wall: datetime) -> datetime:
+        return wall.replace(tzinfo=self.zone).astimezone(UTC)
+
+    @property
+    def has_heard_all(self) -> bool:
+        return not (self.behind or self.chat.has_unread)
 
     def next_serial(self) -> int:
         self.chat.serial += 1
@@ -102,20 +164,44 @@ class Edit:
         self.put.append(Record(kind, key, value.model_dump_json(), due))
         return key
 
-    def send(self, post: Post, *, edit: bool = False) -> None:
-        entry = Outgoing(post=post, edit=edit)
+    def send(self, post: Post, *, edit: bool = False, expected: bool = False) -> None:
+        """In quiet hours only what somebody is `expected` to be waiting for makes a sound."""
+        if self.chat.removed and not post.private_to:
+            return
+        entry = Outgoing(post=post, edit=edit, silent=self.rules.night.cover(self.wall) and not expected)
         self.outgoing.append(entry)
         self.keep("outbox", entry, due=self.now)
         if not edit and not post.private_to:
             author = Person(id=ASTRA, name="Astra")
-            self.keep("message", Message(id=post.key, at=self.now, author=author, text=post.text))
+            self.keep("message", Message(id=post.key, at=self.now, author=author, text=post.text, topic=post.topic))
+
+    def new_post(self, kind: Kind, text: str, plan: Plan | None = None) -> Post:
+        """A post with a key of its own."""
+        key = f"a{self.next_serial()}"
+        return Post(key=f"{plan.id}/{key}" if plan else key, kind=kind, text=text, topic=plan.topic if plan else None)
 
     def say(
-        self, kind: Kind, text: str, *, rows: Rows = (), mentions: tuple[str, ...] = (), private_to: str | None = None
+        self,
+        kind: Kind,
+        text: str,
+        plan: Plan | None = None,
+        *,
+        rows: Rows = (),
+        mentions: tuple[str, ...] = (),
+        private_to: str | None = None,
+        until: datetime | None = None,
     ) -> None:
         """Post a message that will not be edited."""
-        key = f"a{self.next_serial()}"
-        self.send(Post(key=key, kind=kind, text=text, rows=rows, mentions=mentions, private_to=private_to))
+        parts = {"rows": rows, "mentions": mentions, "private_to": private_to, "until": until}
+        self.send(self.new_post(kind, text, plan).model_copy(update=parts), expected=private_to is not None)
+
+    def answer(self, origin: Origin, text: str) -> None:
+        """Reply to a message or a tap, unless it has had its answer."""
+        if origin.source not in self.answered:
+            self.answered.add(origin.source)
+            self.send(
+                self.new_post("answer", text).model_copy(update={"topic": origin.topic, "reply_to": origin.source})
+            )
 
     def show(self, post: Post) -> None:
         """Post it, or edit the message with its key if that now reads otherwise."""
@@ -132,6 +218,11 @@ class Edit:
         if shown := self.chat.shown.get(key):
             self.show(shown.post.model_copy(update={"rows": (), "text": text or shown.post.text}))
             del self.chat.shown[key]
+
+    def did(self, text: str, plan: Plan | None = None) -> None:
+        """Keep the answer to "why did you do that?"."""
+        deed = Deed(at=self.now, plan=plan.id if plan else None, text=text)
+        self.chat.deeds = [*self.chat.deeds[1 - REMEMBERED_DEEDS :], deed]
 
     @property
     def said(self) -> list[Post]:

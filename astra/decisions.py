@@ -23,8 +23,8 @@ def must_decide(plan: Plan, move: Move) -> str | None:
 
 
 def _require(edit: Edit, member: str | None, origin: Origin) -> None:
-    if member not in (None, origin.speaker) and not origin.admin:
-        raise RefusedError(f"Only {edit.chat.name_of(str(member))}, who booked, or an admin can decide that.")
+    if member and member != origin.speaker and not origin.admin and not edit.chat.members[member].left:
+        raise RefusedError(f"Only {edit.chat.name_of(member)}, who booked, or an admin can decide that.")
 
 
 def decide(edit: Edit, plan: Plan, intent: Decide, origin: Origin) -> None:
@@ -102,20 +102,21 @@ def settle(edit: Edit, plan: Plan, intent: Settle, origin: Origin) -> None:
 
 def stop(edit: Edit, origin: Origin) -> None:
     stopped, too_late = [], []
+    reason = "I was removed from the chat." if edit.chat.removed else f"{edit.chat.name_of(origin.speaker)} said stop."
     for plan in edit.chat.plans:
         if plan.errand and plan.errand.state == "committing":
             plan.errand.unwanted = True
             too_late.append(describe_move(plan, plan.errand.move, edit.wall))
         elif move := wanted_move(plan, edit.wall):
-            if plan.errand or (plan.offer and plan.offer.goes_ahead_at):
+            if plan.is_under_way:
                 stopped.append(describe_move(plan, move, edit.wall))
             if not plan.block:
-                plan.block = Block(move=move, cause="stopped", reason=f"{edit.chat.name_of(origin.speaker)} said stop.")
+                plan.block = Block(move=move, cause="stopped", reason=reason)
             plan.errand = plan.approval = None
     lines = [f"Stopped. I will not {move}." for move in stopped]
     lines += [f"I had already asked the venue to {move}, and will say what came of it." for move in too_late]
     if lines or origin.to_astra:
-        edit.say("answer", "\n".join(lines) or "Stopped. Nothing was under way.")
+        edit.answer(origin, "\n".join(lines) or "Stopped. Nothing was under way.")
 
 
 def set_mode(edit: Edit, intent: SetMode, origin: Origin) -> None:
@@ -125,13 +126,13 @@ def set_mode(edit: Edit, intent: SetMode, origin: Origin) -> None:
         # Auto mode books without taps, so a misread message must not be able to switch it on.
         text = "In auto mode I announce a free booking, and go ahead unless someone stops me within a few minutes."
         edit.close(MODE_KEY)
-        edit.show(Post(key=MODE_KEY, kind="decision", text=text, rows=auto_mode_rows(), mentions=(origin.speaker,)))
+        edit.show(Post(key=MODE_KEY, kind="decision", text=text, rows=auto_mode_rows(), topic=origin.topic))
         return
     edit.close(MODE_KEY)
     edit.chat.mode = intent.mode
     if intent.mode == "ask":
-        edit.say("answer", "I will wait for a tap before every booking.")
+        edit.answer(origin, "I will wait for a tap before every booking.")
     elif edit.rules.keyless:
-        edit.say("answer", "Auto mode is on, but without a model I still wait for a tap before every booking.")
+        edit.answer(origin, "Auto mode is on, but without a model I still wait for a tap before every booking.")
     else:
-        edit.say("answer", "Auto mode is on.")
+        edit.answer(origin, "Auto mode is on.")

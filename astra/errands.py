@@ -42,6 +42,8 @@ class Errand(BaseModel):
     """It was stopped, or the plan moved, too late to drop it. It waits for no more answers."""
     question: Question | None = None
     answer: str | None = None
+    spare: dict[str, str] = {}
+    """Contact details that came with the answer to another question, so that they need not be asked for."""
 
 
 class ErrandRef(NamedTuple):

@@ -1,8 +1,10 @@
 """What someone meant. The model's tools, the local reader and taps all produce these, and one reducer applies them."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
+from astra.events import Message
 from astra.plans import Answer, Fields
 
 
@@ -90,6 +92,72 @@ class SetMode:
 class Summarise:
     """Ask Astra what the plans are."""
 
+    elsewhere: tuple[str, ...] = ()
+    """In a private chat, what the speaker has in their groups. Code fills this in."""
+
+
+@dataclass(frozen=True)
+class Explain:
+    """Ask Astra why it did what it did."""
+
+
+@dataclass(frozen=True)
+class Hush:
+    """Tell Astra to speak only when asked, or that it may speak up again."""
+
+    muted: bool = True
+
+
+@dataclass(frozen=True)
+class SetCity:
+    city: str
+    zone: str
+
+
+@dataclass(frozen=True)
+class Repeat:
+    """Make the plan weekly as it now stands, or end its series."""
+
+    plan: str
+    weekly: bool = True
+
+
+@dataclass(frozen=True)
+class StartPoll:
+    plan: str
+    options: tuple[Fields, ...]
+
+
+@dataclass(frozen=True)
+class Vote:
+    plan: str
+    poll: int
+    choices: tuple[int, ...]
+    """They replace the voter's earlier ones."""
+
+
+@dataclass(frozen=True)
+class SetAlarm:
+    at: datetime
+    """Wall time."""
+    note: str
+    aloud: bool
+
+
+@dataclass(frozen=True)
+class CancelAlarm:
+    alarm: str
+
+
+@dataclass(frozen=True)
+class AddTodo:
+    text: str
+
+
+@dataclass(frozen=True)
+class FinishTodo:
+    todo: str
+
 
 @dataclass(frozen=True)
 class Say:
@@ -118,22 +186,24 @@ class Settle:
     went_through: bool
 
 
-Intent = (
-    Propose
-    | Change
+PlanIntent = (
+    Change
     | Accept
     | Reject
     | Respond
     | CallOff
     | AskToBook
     | ReportBooked
-    | Stop
-    | SetMode
-    | Summarise
-    | Say
+    | Repeat
+    | StartPoll
+    | Vote
     | Decide
     | Settle
 )
+Request = Summarise | Explain | Hush | SetCity
+"""Only from a message that is put to Astra."""
+Housekeeping = SetAlarm | CancelAlarm | AddTodo | FinishTodo
+Intent = Propose | Stop | SetMode | Say | PlanIntent | Request | Housekeeping
 
 
 NEW_PLAN = "new"
@@ -148,8 +218,16 @@ class Origin:
     source: str
     """The id of the message or tap."""
     read_by: Literal["tap", "model", "local"]
+    """A command counts as a tap: nobody had to judge it."""
     admin: bool = False
     to_astra: bool = False
+    topic: str | None = None
+    reply_to: str | None = None
+
+    @classmethod
+    def of(cls, message: Message, read_by: Literal["tap", "model", "local"]) -> "Origin":
+        author = message.author
+        return cls(author.id, message.id, read_by, author.admin, message.to_astra, message.topic, message.reply_to)
 
 
 class RefusedError(Exception):

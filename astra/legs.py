@@ -1,14 +1,16 @@
 """An errand's progress through one leg: start, record the intent, ask, end. Each is one edit of the chat."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 
-from astra.bookings import Outcome
+from astra.bookings import Contact, Outcome
 from astra.chats import Chat, Edit
 from astra.errands import Errand, HaltedError, Job, Question
 from astra.plans import Plan
 from astra.results import contact_for, record_outcome
 
 MOST_LEGS = 3
+ANSWER_WITHIN = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
@@ -53,16 +55,27 @@ def begin(edit: Edit, errand_id: str) -> tuple[Leg, Job] | None:
 def commit(edit: Edit, leg: Leg) -> bool:
     """Record that the venue is about to be reached. False while unread messages might still change the plan."""
     _, errand = leg.find(edit.chat)
-    if errand.state != "committing" and edit.chat.has_unread:
+    if errand.state != "committing" and not edit.has_heard_all:
         return False
     errand.state = "committing"
     return True
 
 
 def ask(edit: Edit, leg: Leg, question: Question) -> None:
-    _, errand = leg.find(edit.chat)
+    plan, errand = leg.find(edit.chat)
+    if spare := errand.spare.pop(question.about, None):
+        errand.answer = spare
+        return
     errand.question, errand.answer = question, None
-    edit.say("question", f"{errand.move.details.venue}: {question.text}", private_to=errand.booker)
+    text = f"{errand.move.details.venue}: {question.text}"
+    if question.about in ("email", "phone") and not (errand.contact.email or errand.contact.phone):
+        text += " Send your mail address and phone number together, and I will not ask again. They go to venues only."
+    edit.say("decision", text, plan, private_to=errand.booker, until=edit.now + ANSWER_WITHIN)
+
+
+def contact_in(text: str) -> Contact:
+    email = Question(about="email", text="").pick_answer(text)
+    return Contact(email=email, phone=Question(about="phone", text="").pick_answer(text.replace(email or "", "")))
 
 
 def waiting_for(chat: Chat, member: str) -> Errand | None:
@@ -79,8 +92,10 @@ def answer(edit: Edit, member: str, text: str) -> bool:
     about = errand.question.about
     if about in ("name", "email", "phone"):
         booker = edit.chat.members[member]
-        booker.contact = booker.contact.model_copy(update={about: value})
-        errand.contact = errand.contact.model_copy(update={about: value})
+        given = contact_in(text).model_dump(exclude_none=True) | {about: value}
+        booker.contact = booker.contact.model_copy(update=given)
+        errand.contact = errand.contact.model_copy(update=given)
+        errand.spare = {part: words for part, words in given.items() if part != about}
     errand.question, errand.answer = None, value
     return True
 

@@ -1,7 +1,7 @@
 """Who is who: members who speak, and people who have only been spoken for."""
 
 from astra.chats import Chat, Member
-from astra.events import Person
+from astra.events import ANONYMOUS, Person
 
 SPOKEN_FOR = "named:"
 
@@ -13,7 +13,7 @@ def _answers_to(full_name: str, name: str) -> bool:
 def meet(chat: Chat, person: Person) -> None:
     """Note someone who speaks or taps. What others have said for them by name becomes theirs."""
     if member := chat.members.get(person.id):
-        member.name, member.admin = person.name, person.admin
+        member.name, member.admin, member.left = person.name, person.admin, False
         return
     chat.members[person.id] = Member(name=person.name, admin=person.admin)
     for stand_in, member in list(chat.members.items()):
@@ -22,6 +22,12 @@ def meet(chat: Chat, person: Person) -> None:
             for plan in chat.plans:
                 plan.replies = {person.id if who == stand_in else who: said for who, said in plan.replies.items()}
                 plan.guessed = {person.id if what == stand_in else what for what in plan.guessed}
+
+
+def present(chat: Chat) -> list[str]:
+    """The members who could tap, vote or be written to."""
+    real = (who for who in chat.members if not who.startswith(SPOKEN_FOR) and who != ANONYMOUS)
+    return [who for who in real if not chat.members[who].left]
 
 
 def member_named(chat: Chat, name: str) -> str | None:

@@ -17,6 +17,8 @@ class Moment:
     quiet: bool
     """The talk about this plan has died down, and every message has been read."""
     auto: bool = False
+    hushed: bool = False
+    """It is no time to chase anybody."""
 
 
 @dataclass(frozen=True)
@@ -107,12 +109,12 @@ def _has_route(move: Move, held: Booking | None) -> bool:
     return bool(held.manage_url or (held.details.url and held.reference))
 
 
-def _needs_settling(plan: Plan, booking: Booking, now: datetime) -> bool:
+def _needs_settling(plan: Plan, booking: Booking, moment: Moment) -> bool:
     if not booking.pending or not booking.pending.deadline:
         return False
     asked = booking.pending.move
     overtaken = asked.action != "cancel" and (plan.cancelled or not asked.details.is_at(plan.venue, plan.url))
-    return overtaken or booking.pending.deadline <= now
+    return overtaken or (booking.pending.deadline <= moment.now and not moment.hushed)
 
 
 def next_move(plan: Plan, moment: Moment) -> Next:
@@ -121,7 +123,7 @@ def next_move(plan: Plan, moment: Moment) -> Next:
     if plan.errand:
         return Nothing("an errand is under way")
     for booking in plan.live_bookings:
-        if _needs_settling(plan, booking, moment.now):
+        if _needs_settling(plan, booking, moment):
             return AskToSettle(booking)
     move = wanted_move(plan, moment.wall)
     if move is None:

@@ -1,12 +1,15 @@
 """How talk shapes a plan: its fields and who is coming."""
 
+from dataclasses import replace
 from datetime import datetime, time
 from urllib.parse import urlsplit
 
 from astra.chats import Edit
+from astra.endings import remember_usual
+from astra.events import ANONYMOUS
 from astra.intents import Change, Origin, Propose, RefusedError, Respond
 from astra.links import name_from_link
-from astra.members import member_named
+from astra.members import member_named, present
 from astra.plans import Fields, Plan, Reply, Suggestion
 from astra.wording import describe_when
 
@@ -24,11 +27,14 @@ def propose(edit: Edit, intent: Propose, origin: Origin) -> Plan:
         id=f"p{edit.chat.plans_made + 1}",
         proposer=origin.speaker,
         touched=edit.now,
-        replies={origin.speaker: Reply(answer="in", source=origin.source)},
+        proposal=origin.source,
+        topic=origin.topic,
         invites=intent.invites,
         requested=intent.requested,
         needs_booking=intent.needs_booking,
     )
+    if origin.speaker != ANONYMOUS:
+        plan.replies[origin.speaker] = Reply(answer="in", source=origin.source, at=edit.now)
     set_fields(edit, plan, intent.fields, origin)
     edit.chat.plans.append(plan)
     edit.chat.plans_made += 1
@@ -37,7 +43,7 @@ def propose(edit: Edit, intent: Propose, origin: Origin) -> Plan:
 
 def change(edit: Edit, plan: Plan, intent: Change, origin: Origin) -> None:
     if not intent.settled:
-        _check(edit, plan, intent.fields)
+        check_fields(edit, plan, intent.fields)
         plan.suggestion = Suggestion(fields=intent.fields, by=origin.speaker, source=origin.source)
     else:
         set_fields(edit, plan, intent.fields, origin)
@@ -57,9 +63,12 @@ def accept(edit: Edit, plan: Plan, origin: Origin) -> None:
     set_fields(edit, plan, suggestion.fields, origin, cite=(suggestion.source,))
     plan.suggestion = None
     plan.carded |= origin.speaker != suggestion.by
+    if suggestion.by not in plan.replies and suggestion.by in present(edit.chat) and not plan.cancelled:
+        # Whoever asked for a change is coming once they get it.
+        respond(edit, plan, Respond(plan.id, "in"), replace(origin, speaker=suggestion.by, source=suggestion.source))
 
 
-def _check(edit: Edit, plan: Plan, fields: Fields) -> None:
+def check_fields(edit: Edit, plan: Plan, fields: Fields) -> None:
     day, at = fields.day or plan.day, fields.at or plan.at
     if (fields.day or fields.at) and day and datetime.combine(day, at or time.max) <= edit.wall:
         raise RefusedError(f"{describe_when(day, at, edit.wall)} has already passed: give me a later time.")
@@ -68,11 +77,17 @@ def _check(edit: Edit, plan: Plan, fields: Fields) -> None:
 
 
 def set_fields(edit: Edit, plan: Plan, fields: Fields, origin: Origin, cite: tuple[str, ...] = ()) -> None:
-    _check(edit, plan, fields)
+    check_fields(edit, plan, fields)
     values = fields.model_dump(exclude_none=True) | _place(edit, plan, fields)
+    start_before = plan.start
     for name, value in values.items():
         one_line = " ".join(value.split())[:LONGEST_NAME] if value and name in ("venue", "activity") else value
         _set(plan, name, one_line, origin, cite)
+    if plan.start != start_before:
+        plan.timed, plan.reminded = edit.now, False
+    if plan.poll and any(option.given & fields.given - {"url"} for option in plan.poll.options.values()):
+        plan.poll = None  # the talk has settled it
+    remember_usual(plan)
     if plan.venue and plan.url:
         edit.chat.links[plan.venue.casefold()] = plan.url
     if plan.stated_party == plan.heads:
@@ -120,13 +135,16 @@ def respond(edit: Edit, plan: Plan, intent: Respond, origin: Origin) -> None:
     who = member_named(edit.chat, intent.person[:LONGEST_NAME]) if intent.person else origin.speaker
     if who is None:
         raise RefusedError(f"Several people here are called {intent.person}, so they should answer for themselves.")
+    if who == ANONYMOUS:
+        raise RefusedError("I cannot tell who an anonymous admin is: tap the card instead.")
     before = plan.replies.get(who)
     own = who == origin.speaker
     if before and before.own and not own:
         raise RefusedError(f"{edit.chat.name_of(who)} has answered already, and only they can change that.")
 
     guests = intent.guests if intent.guests is not None else before.guests if before else 0
-    reply = Reply(answer=intent.answer, guests=0 if intent.answer == "out" else guests, own=own, source=origin.source)
+    guests = 0 if intent.answer == "out" else guests
+    reply = Reply(answer=intent.answer, guests=guests, own=own, source=origin.source, at=edit.now)
     party_before = plan.party
     if plan.stated_party is not None:
         # Someone who answers for the first time was one of the stated seats, if any of those is still nameless.
@@ -141,3 +159,15 @@ def respond(edit: Edit, plan: Plan, intent: Respond, origin: Origin) -> None:
     elif plan.party != party_before:
         plan.guessed.add(who)
     plan.carded |= origin.speaker != plan.proposer and intent.answer != "out"
+
+
+def withdraw(edit: Edit, plan: Plan, origin: Origin) -> None:
+    """The speaker's reply no longer stands, and the card does not name them."""
+    respond(edit, plan, Respond(plan.id, "out"), origin)
+    del plan.replies[origin.speaker]
+    plan.touched = edit.now
+
+
+def repeat(plan: Plan, weekly: bool) -> None:
+    plan.weekly, plan.usual = weekly, None
+    remember_usual(plan)

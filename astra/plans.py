@@ -23,6 +23,11 @@ class Fields(BaseModel, frozen=True):
     party: int | None = None
     """A head count that someone stated, such as "table for six"."""
 
+    @property
+    def given(self) -> set[str]:
+        """The names of the fields that matter to a booking and are set."""
+        return set(self.model_dump(exclude_none=True)) - {"activity"}
+
 
 class Suggestion(BaseModel):
     """A change that waits for somebody else's yes."""
@@ -38,6 +43,28 @@ class Reply(BaseModel):
     own: bool = True
     """False when somebody else spoke for them."""
     source: str
+    at: datetime
+
+
+class Poll(BaseModel):
+    id: int
+    question: str
+    options: dict[str, Fields]
+    """By label, in order."""
+    votes: dict[str, tuple[int, ...]] = {}
+    closes: datetime
+    last_vote: datetime | None = None
+    """Both are wall times."""
+
+
+class Round(BaseModel):
+    """The next round of a weekly plan, until its card is due."""
+
+    usual: Fields
+    proposer: str
+    topic: str | None
+    needs_booking: bool
+    ignored_rounds: int
 
 
 class Offer(BaseModel):
@@ -69,6 +96,9 @@ class Plan(BaseModel):
     proposer: str
     touched: datetime
     """When the talk last concerned it."""
+    proposal: str | None = None
+    """The id of the message that proposed it. A later round of a weekly plan has none."""
+    topic: str | None = None
     activity: str | None = None
     venue: str | None = None
     url: str | None = None
@@ -95,6 +125,21 @@ class Plan(BaseModel):
     """What the card asked for while it was new, and so needs no message of its own."""
     guessed: set[str] = set()
     """The fields and members that the local tier has altered since the last approval."""
+
+    notice: str | None = None
+    """Stays on the card until the next tap."""
+    poll: Poll | None = None
+    polls_held: int = 0
+
+    timed: datetime | None = None
+    """When its start was last set."""
+    reminded: bool = False
+    nudged: bool = False
+    weekly: bool = False
+    usual: Fields | None = None
+    """What a weekly plan is when no round says otherwise, with this round's usual day."""
+    ignored_rounds: int = 0
+    """How many rounds in a row before this one nobody answered."""
 
     bookings: list[Booking] = []
     errand: Errand | None = None
@@ -135,6 +180,11 @@ class Plan(BaseModel):
         if self.cancelled:
             return "cancelled"
         return "agreed" if self.details else "open"
+
+    @property
+    def is_under_way(self) -> bool:
+        """Whether Astra will reach a venue unless it is stopped."""
+        return bool(self.errand or (self.offer and self.offer.goes_ahead_at))
 
     @property
     def live_bookings(self) -> list[Booking]:

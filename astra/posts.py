@@ -7,6 +7,9 @@ from pydantic import BaseModel
 
 Kind = Literal["card", "decision", "result", "problem", "reminder", "answer", "question"]
 
+PRIVATE_CHAT = "private::"
+"""The data of a button that a channel turns into a link to its private chat with Astra."""
+
 
 class Button(BaseModel, frozen=True):
     label: str
@@ -16,9 +19,20 @@ class Button(BaseModel, frozen=True):
 Rows = tuple[tuple[Button, ...], ...]
 
 
+class CalendarEntry(BaseModel, frozen=True):
+    id: str
+    sequence: int
+    """Rises with each change, so that a calendar replaces its older copy."""
+    title: str
+    start: datetime
+    place: str
+    notes: str
+    cancelled: bool = False
+
+
 class Post(BaseModel, frozen=True):
     key: str
-    """Names the message, so that a later post with the same key edits it."""
+    """Names the message, so that a later post with the same key edits it. A plan's posts start with `PLAN/`."""
     kind: Kind
     text: str
     """Plain text, never markup."""
@@ -26,10 +40,22 @@ class Post(BaseModel, frozen=True):
     mentions: tuple[str, ...] = ()
     """The members who should be notified."""
     private_to: str | None = None
+    topic: str | None = None
+    reply_to: str | None = None
+    is_poll: bool = False
+    """The text is a question and the buttons are its answers, for a channel that has polls of its own."""
+    calendar: CalendarEntry | None = None
+    until: datetime | None = None
+    """After this it makes no sense, and is not delivered."""
 
     @property
     def buttons(self) -> list[Button]:
         return [button for row in self.rows for button in row]
+
+
+def plan_of(key: str | None) -> str | None:
+    """The id of the plan that the post with this key is about."""
+    return key.partition("/")[0] if key and "/" in key else None
 
 
 class Shown(BaseModel):
@@ -45,3 +71,6 @@ class Outgoing(BaseModel):
 
     post: Post
     edit: bool = False
+    silent: bool = False
+    tries: int = 0
+    """The sends that were begun and may have arrived."""

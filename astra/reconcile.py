@@ -1,13 +1,15 @@
 """Acts on each plan's next move: offers, errands and what the chat is shown. Nothing else starts an errand."""
 
-from datetime import datetime, time, timedelta
+from datetime import timedelta
 from typing import assert_never
 
-from astra.bookings import Booking
+from astra import calendar, polls
+from astra.bookings import Booking, Move
 from astra.buttons import offer_rows, settle_rows
-from astra.cards import booking_line, card, card_key, decision_key, link_request
-from astra.chats import Edit, serial_key
+from astra.cards import booking_line, card, card_key, decision_key, headline, link_request
+from astra.chats import Edit
 from astra.decisions import must_decide
+from astra.endings import ENDS_AFTER_START, ends_at, retire
 from astra.errands import Errand
 from astra.moves import (
     AskForLink,
@@ -23,15 +25,11 @@ from astra.moves import (
 )
 from astra.plans import Approval, Offer, Plan
 from astra.posts import Post
-from astra.store import Record
-from astra.wording import capitalised, describe_move, describe_time
+from astra.wording import capitalised, describe_move, describe_time, list_of
 
 OBJECTION_WINDOW = timedelta(minutes=5)
 CARD_IS_FRESH = timedelta(minutes=15)
 """So soon after the card, the group is still looking at it, and its first button needs no message of its own."""
-ENDS_AFTER_START = timedelta(hours=3)
-FORGOTTEN_AFTER = timedelta(days=2)
-UNDATED_ENDS_AFTER = timedelta(days=30)
 
 
 def reconcile(edit: Edit) -> dict[str, Next]:
@@ -39,20 +37,52 @@ def reconcile(edit: Edit) -> dict[str, Next]:
     moves: dict[str, Next] = {}
     for plan in list(edit.chat.plans):
         _drop_what_lapsed(edit, plan)
-        if _has_ended(edit, plan):
-            _retire(edit, plan)
+        if not plan.errand and edit.moment_at(ends_at(edit, plan)) <= edit.now:
+            retire(edit, plan)
             continue
         moves[plan.id] = step = next_move(plan, _moment(edit, plan))
         _take(edit, plan, step)
-        if plan.carded:
-            edit.show(card(edit, plan))
-            _show_decision(edit, plan, step)
+        if card_key(plan) in edit.chat.shown or (plan.carded and (plan.requested or not edit.chat.muted)):
+            _show(edit, plan, step)
     return moves
 
 
+def is_auto(edit: Edit) -> bool:
+    """A countdown needs a model's reading, and an announcement that people will notice."""
+    return edit.chat.mode == "auto" and not (edit.rules.keyless or edit.chat.muted or edit.chat.removed)
+
+
 def _moment(edit: Edit, plan: Plan) -> Moment:
-    quiet = not edit.chat.has_unread and edit.now >= plan.touched + edit.rules.quiet
-    return Moment(edit.now, edit.wall, quiet, auto=edit.chat.mode == "auto" and not edit.rules.keyless)
+    night = edit.rules.night
+    ends = (plan.offer and plan.offer.goes_ahead_at) or edit.now + OBJECTION_WINDOW
+    return Moment(
+        edit.now,
+        edit.wall,
+        quiet=edit.has_heard_all and edit.now >= plan.touched + edit.rules.quiet,
+        auto=is_auto(edit) and not night.cover(edit.wall) and not night.cover(edit.wall_at(ends)),
+        hushed=night.cover(edit.wall) or edit.chat.muted or edit.behind,
+    )
+
+
+def _show(edit: Edit, plan: Plan, step: Next) -> None:
+    if card_key(plan) not in edit.chat.shown:
+        edit.did(f"I put up the card “{headline(edit, plan)}”, as {_why_carded(edit, plan)}.", plan)
+    edit.show(card(edit, plan))
+    calendar.follow(edit, plan)
+    polls.show(edit, plan)
+    _show_decision(edit, plan, step)
+
+
+def _why_carded(edit: Edit, plan: Plan) -> str:
+    proposer = edit.chat.name_of(plan.proposer)
+    others = [edit.chat.name_of(who) for who in plan.replies if who != plan.proposer]
+    if plan.proposal is None:
+        return "it is the next round of a weekly plan"
+    if plan.requested:
+        return "I was asked to"
+    return (
+        f"{proposer} proposed it and {list_of(others)} answered" if others else f"{proposer} proposed it to the group"
+    )
 
 
 def _drop_what_lapsed(edit: Edit, plan: Plan) -> None:
@@ -65,6 +95,9 @@ def _drop_what_lapsed(edit: Edit, plan: Plan) -> None:
         same_table = move and move.action == asked.action and move.details.start == asked.details.start
         plan.errand.unwanted |= not (same_table and move and asked.details.is_at(move.details.venue, move.details.url))
         return
+    if plan.approval and plan.approval.move.details.start <= edit.wall and move is None:
+        missed = describe_move(plan, plan.approval.move, edit.wall)
+        edit.say("problem", f"Its time passed before I could {missed}, so I have dropped that.", plan)
     if plan.errand and plan.errand.move != move:
         plan.errand = None
     if not approval_covers(plan, move):
@@ -75,25 +108,6 @@ def _drop_what_lapsed(edit: Edit, plan: Plan) -> None:
         plan.guessed.clear()  # the plan says just what is held
 
 
-def _has_ended(edit: Edit, plan: Plan) -> bool:
-    if plan.errand or any(one.details.start + ENDS_AFTER_START > edit.wall for one in plan.live_bookings):
-        return False
-    idle = edit.now - plan.touched
-    if (plan.cancelled or not plan.carded) and idle > FORGOTTEN_AFTER:
-        return True
-    if plan.day is None:
-        return idle > UNDATED_ENDS_AFTER
-    return datetime.combine(plan.day, plan.at or time.max) + ENDS_AFTER_START < edit.wall
-
-
-def _retire(edit: Edit, plan: Plan) -> None:
-    edit.chat.plans.remove(plan)
-    edit.close(decision_key(plan))
-    edit.close(card_key(plan))
-    if plan.carded:
-        edit.put.append(Record("plan", serial_key(plan.number), plan.model_dump_json()))
-
-
 def _take(edit: Edit, plan: Plan, step: Next) -> None:
     if not isinstance(step, AskForTap):
         plan.offer = None
@@ -101,6 +115,7 @@ def _take(edit: Edit, plan: Plan, step: Next) -> None:
         case Go(move, booker):
             if plan.approval is None:
                 edit.close(decision_key(plan), f"Going ahead: {describe_move(plan, move, edit.wall)}.")
+            edit.did(f"I set out to {describe_move(plan, move, edit.wall)}, as {_why_going(edit, plan, move)}.", plan)
             plan.approval = plan.approval or Approval(move=move, by=booker)
             plan.decided = True
             plan.errand = Errand(id=f"e{edit.next_serial()}", move=move, booker=booker)
@@ -117,12 +132,21 @@ def _take(edit: Edit, plan: Plan, step: Next) -> None:
             assert_never(step)
 
 
+def _why_going(edit: Edit, plan: Plan, move: Move) -> str:
+    if plan.approval:
+        return f"{edit.chat.name_of(plan.approval.by)} approved it"
+    if move.action == "change":
+        return "the replies had changed, and I follow a change of one or two people by myself"
+    return "auto mode is on and nobody stopped me"
+
+
 def _ask_to_settle(edit: Edit, plan: Plan, booking: Booking) -> None:
     assert booking.pending
     booking.pending.deadline = None
     ask = f"{edit.chat.name_of(booking.booker)}, please check your mail or ask {booking.details.venue}, then tell me."
     text = f"{booking_line(edit, plan, booking)}\n{ask}"
-    edit.say("decision", text, rows=settle_rows(plan, booking), mentions=(booking.booker,))
+    edit.say("decision", text, plan, rows=settle_rows(plan, booking), mentions=(booking.booker,))
+    edit.did(f"I followed up with {edit.chat.name_of(booking.booker)}, as I have had no word from the venue.", plan)
 
 
 def _show_decision(edit: Edit, plan: Plan, step: Next) -> None:
@@ -132,25 +156,27 @@ def _show_decision(edit: Edit, plan: Plan, step: Next) -> None:
     if plan.offer and not plan.block:
         post = _decision(edit, plan, plan.offer)
     elif isinstance(step, AskForLink) and plan.details:
-        post = Post(key=key, kind="decision", text=link_request(plan))
+        post = Post(key=key, kind="decision", text=link_request(plan), topic=plan.topic)
     shown = edit.chat.shown.get(key)
     # An edit notifies nobody, so another question, or another person to ask, takes a new message.
-    if shown and (post is None or _topic(shown.post) != _topic(post)):
+    if shown and (post is None or _subject(shown.post) != _subject(post)):
         edit.close(key, "That no longer waits for anyone: see the card.")
-    if post is None:
+    if post is None or (edit.chat.muted and key not in edit.chat.shown):
         return
     if plan.offer and plan.offer.goes_ahead_at:  # a countdown always comes with a notification
         in_view = any(new.key == card_key(plan) for new in edit.said)
     else:
         in_view = edit.now - edit.chat.shown[card_key(plan)].posted <= CARD_IS_FRESH
     first = not (plan.decided or plan.bookings or shown)
-    if first and (in_view or plan.asked_on_card == _topic(post)):
-        plan.asked_on_card = _topic(post)
+    if first and (in_view or plan.asked_on_card == _subject(post)):
+        plan.asked_on_card = _subject(post)
     else:
+        if key not in edit.chat.shown:
+            edit.did("I sent a message, as the plan could not go on without a person's say.", plan)
         edit.show(post)
 
 
-def _topic(post: Post) -> str:
+def _subject(post: Post) -> str:
     return " ".join([*(button.label for button in post.buttons), *post.mentions])
 
 
@@ -165,24 +191,7 @@ def _decision(edit: Edit, plan: Plan, offer: Offer) -> Post:
         text = f"I have no way to {move}. Could you tell the venue?"
     else:
         text = f"shall I {move}?" + ("" if held else " Not booked yet.")
-    text = f"{edit.chat.name_of(whom)}, {text}" if whom else capitalised(text)
-    mentions = (whom,) if whom else ()
-    return Post(key=decision_key(plan), kind="decision", text=text, rows=offer_rows(plan), mentions=mentions)
-
-
-def next_wake(edit: Edit) -> datetime | None:
-    """When the chat next needs a turn if nothing else happens. None for a chat that is idle."""
-    chat, quiet = edit.chat, edit.rules.quiet
-    times = []
-    if chat.has_unread and chat.last_heard and chat.unread_since:
-        # A chat that never pauses is still read now and then.
-        return min(chat.last_heard + quiet, chat.unread_since + 4 * quiet)
-    for plan in chat.plans:
-        settled = plan.touched + quiet
-        if isinstance(next_move(plan, Moment(edit.now, edit.wall, quiet=True)), Go):
-            times.append(settled)
-        if plan.offer and plan.offer.goes_ahead_at:
-            times.append(max(plan.offer.goes_ahead_at, settled))
-        if not plan.errand:
-            times += [one.pending.deadline for one in plan.bookings if one.pending and one.pending.deadline]
-    return min(times, default=None)
+    mentions = (whom,) if whom and not edit.chat.members[whom].left else ()
+    text = f"{edit.chat.name_of(mentions[0])}, {text}" if mentions else capitalised(text)
+    rows = offer_rows(plan)
+    return Post(key=decision_key(plan), kind="decision", text=text, rows=rows, mentions=mentions, topic=plan.topic)

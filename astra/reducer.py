@@ -2,56 +2,102 @@
 
 from typing import assert_never
 
-from astra import decisions, planning
+from astra import alarms, conduct, decisions, planning, polls
 from astra.cards import card_key, summarise_chat
 from astra.chats import Edit
+from astra.events import ALARM
 from astra.intents import (
     NEW_PLAN,
     Accept,
+    AddTodo,
     AskToBook,
     CallOff,
+    CancelAlarm,
     Change,
     Decide,
+    Explain,
+    FinishTodo,
+    Housekeeping,
+    Hush,
     Intent,
     Origin,
+    PlanIntent,
     Propose,
     RefusedError,
     Reject,
+    Repeat,
     ReportBooked,
+    Request,
     Respond,
     Say,
+    SetAlarm,
+    SetCity,
     SetMode,
     Settle,
+    StartPoll,
     Stop,
     Summarise,
+    Vote,
 )
 from astra.plans import Plan
 
 MOST_QUESTIONS_A_PLAN = 2
-LONGEST_SAYING = 1000
+LONGEST_SAYING = 1500
 
 
 def apply(edit: Edit, intent: Intent, origin: Origin) -> Plan | None:
     """Apply the intent and return the plan that it concerns, or raise RefusedError."""
-    if isinstance(intent, Decide | Settle) and origin.read_by != "tap":
+    if isinstance(intent, Decide | Settle | Vote) and origin.read_by != "tap":
         raise RefusedError("That takes a tap.")
-    match intent:
-        case Propose():
-            return planning.propose(edit, intent, origin)
-        case Stop():
-            decisions.stop(edit, origin)
-        case SetMode():
-            decisions.set_mode(edit, intent, origin)
-        case Summarise():
-            _answer(edit, summarise_chat(edit), origin)
-        case Say():
-            _say(edit, intent, origin)
-        case _:
-            plan = _find(edit, intent.plan)
-            _apply_to_plan(edit, plan, intent, origin)
-            plan.touched = edit.now
-            return plan
+    if origin.speaker == ALARM and not isinstance(intent, Say | AddTodo | FinishTodo | CancelAlarm):
+        raise RefusedError("An alarm is nobody's word: it changes no plan and sets no further alarm.")
+    if isinstance(intent, PlanIntent):
+        plan = _find(edit, intent.plan)
+        _apply_to_plan(edit, plan, intent, origin)
+        plan.touched = edit.now
+        return plan
+    if isinstance(intent, Propose):
+        return planning.propose(edit, intent, origin)
+    if isinstance(intent, Stop):
+        decisions.stop(edit, origin)
+    elif isinstance(intent, SetMode):
+        decisions.set_mode(edit, intent, origin)
+    elif isinstance(intent, Say):
+        _say(edit, intent, origin)
+    elif isinstance(intent, Request):
+        _grant(edit, intent, origin)
+    else:
+        _keep_house(edit, intent, origin)
     return None
+
+
+def _grant(edit: Edit, intent: Request, origin: Origin) -> None:
+    _require_addressed(origin)
+    match intent:
+        case Summarise(elsewhere):
+            edit.answer(origin, summarise_chat(edit, elsewhere))
+        case Explain():
+            edit.answer(origin, conduct.explain(edit, origin))
+        case Hush(muted):
+            conduct.hush(edit, muted, origin)
+        case SetCity():
+            conduct.set_city(edit, intent, origin)
+        case _:
+            assert_never(intent)
+
+
+def _keep_house(edit: Edit, intent: Housekeeping, origin: Origin) -> None:
+    match intent:
+        case SetAlarm():
+            alarms.set_alarm(edit, intent, origin)
+        case CancelAlarm(alarm):
+            alarms.cancel_alarm(edit, alarm, origin)
+        case AddTodo(text):
+            alarms.add_todo(edit.chat, text)
+        case FinishTodo(todo):
+            alarms.finish_todo(edit.chat, todo)
+        case _:
+            assert_never(intent)
 
 
 def _find(edit: Edit, plan_id: str) -> Plan:
@@ -61,15 +107,11 @@ def _find(edit: Edit, plan_id: str) -> Plan:
     return plan
 
 
-def _apply_to_plan(
-    edit: Edit,
-    plan: Plan,
-    intent: Change | Accept | Reject | Respond | CallOff | AskToBook | ReportBooked | Decide | Settle,
-    origin: Origin,
-) -> None:
+def _apply_to_plan(edit: Edit, plan: Plan, intent: PlanIntent, origin: Origin) -> None:
     match intent:
         case Change():
-            planning.change(edit, plan, intent, origin)
+            if intent.settled or not polls.between_rivals(edit, plan, intent.fields, origin.speaker):
+                planning.change(edit, plan, intent, origin)
         case Accept():
             planning.accept(edit, plan, origin)
         case Reject():
@@ -77,7 +119,7 @@ def _apply_to_plan(
         case Respond():
             planning.respond(edit, plan, intent, origin)
         case CallOff():
-            plan.cancelled, plan.suggestion, plan.question = True, None, None
+            plan.cancelled, plan.suggestion, plan.question, plan.poll = True, None, None, None
             plan.sources["cancelled"] = [origin.source]
         case AskToBook():
             plan.requested = plan.carded = plan.needs_booking = True
@@ -86,6 +128,15 @@ def _apply_to_plan(
                 plan.block = None
         case ReportBooked():
             decisions.report_booked(edit, plan, intent, origin)
+        case Repeat():
+            planning.repeat(plan, intent.weekly)
+        case StartPoll():
+            if edit.chat.muted and not origin.to_astra:
+                raise RefusedError("The group has asked Astra to be quiet.")
+            polls.start(edit, plan, intent.options)
+            edit.did(f"I put up a poll on what {edit.chat.name_of(origin.speaker)} raised.", plan)
+        case Vote():
+            polls.vote(edit, plan, intent, origin)
         case Decide():
             decisions.decide(edit, plan, intent, origin)
         case Settle():
@@ -94,13 +145,9 @@ def _apply_to_plan(
             assert_never(intent)
 
 
-def _answer(edit: Edit, text: str, origin: Origin) -> None:
+def _require_addressed(origin: Origin) -> None:
     if not origin.to_astra:
         raise RefusedError("That message was not put to Astra, so Astra stays quiet.")
-    if origin.source in edit.answered:
-        raise RefusedError("That message has had its answer.")
-    edit.answered.add(origin.source)
-    edit.say("answer", text)
 
 
 def _say(edit: Edit, intent: Say, origin: Origin) -> None:
@@ -108,12 +155,16 @@ def _say(edit: Edit, intent: Say, origin: Origin) -> None:
     if not text:
         raise RefusedError("There is nothing to say.")
     if intent.about_plan is None:
-        _answer(edit, text, origin)
+        _require_addressed(origin)
+        if origin.source in edit.answered:
+            raise RefusedError("That message has had its answer.")
+        edit.answer(origin, text)
         return
     plan = _find(edit, intent.about_plan)
     if plan.question or plan.questions_asked >= MOST_QUESTIONS_A_PLAN:
         raise RefusedError("Astra has asked enough about this plan; the card shows what is missing.")
     plan.question = text
     plan.questions_asked += 1
-    if card_key(plan) in edit.chat.shown:  # otherwise the card will carry it
-        edit.say("question", text)
+    if card_key(plan) in edit.chat.shown and not edit.chat.muted:  # otherwise the card will carry it
+        edit.say("question", text, plan)
+        edit.did("I asked, as I could have got the plan wrong otherwise.", plan)

@@ -1,15 +1,19 @@
 """What an errand's outcome does to the plan's bookings, and what the group is told."""
 
-from datetime import timedelta
+from contextlib import suppress
+from datetime import datetime, timedelta
 from typing import Literal
 
+from astra import calendar, polls
 from astra.bookings import Booking, Contact, Move, Outcome, Pending
 from astra.buttons import settle_rows
 from astra.cards import booking_line
 from astra.chats import Edit
 from astra.errands import Errand
+from astra.intents import RefusedError
 from astra.moves import wanted_move
-from astra.plans import Approval, Block, Plan
+from astra.plans import Approval, Block, Fields, Plan
+from astra.reminders import notice_hours
 from astra.wording import describe_booking, describe_details, describe_move, describe_start, describe_time, list_of
 
 PATIENCE = {"requested": timedelta(hours=24), "unknown": timedelta(hours=2)}
@@ -62,6 +66,9 @@ def record_outcome(edit: Edit, plan: Plan, outcome: Outcome) -> None:
     booking.manage_url = outcome.manage_url or booking.manage_url
     if outcome.status == "confirmed":
         booking.evidence = evidence
+        booking.notice_hours = (
+            notice_hours(outcome.evidence.text) if outcome.evidence else None
+        ) or booking.notice_hours
         _record_success(edit, plan, errand, booking)
     else:
         _record_pending(edit, plan, errand, booking, "requested" if outcome.status == "requested" else "unknown")
@@ -76,11 +83,13 @@ def _record_success(edit: Edit, plan: Plan, errand: Errand, booking: Booking) ->
         if (old := plan.booking(move.booking)) and old.live:
             release = Move(action="cancel", details=old.details, booking=old.id)
             plan.approval = Approval(move=release, by=errand.booker)  # the tap on the swap covered this
-        edit.say("result", text)
+        calendar.announce(edit, plan, booking, text)
     elif move.action == "change" and not recount:  # a new head count only shows on the card
-        edit.say("result", f"Moved: {describe_booking(booking, edit.wall)}")
+        calendar.announce(edit, plan, booking, f"Moved: {describe_booking(booking, edit.wall)}")
     elif move.action == "cancel" and not plan.live_bookings:  # and so does the end of a swap
-        edit.say("result", f"Cancelled with the venue: {describe_details(move.details, edit.wall)}.")
+        calendar.announce(
+            edit, plan, booking, f"Cancelled with the venue: {describe_details(move.details, edit.wall)}."
+        )
 
 
 def _record_pending(
@@ -95,7 +104,7 @@ def _record_pending(
     else:
         text += f"\nI will not send it again. {name}, please check your mail or ask the venue, then tell me."
     kind: Literal["result", "problem"] = "result" if state == "requested" else "problem"
-    edit.say(kind, text, rows=settle_rows(plan, booking), mentions=(errand.booker,))
+    edit.say(kind, text, plan, rows=settle_rows(plan, booking), mentions=(errand.booker,))
 
 
 def _record_failure(edit: Edit, plan: Plan, errand: Errand, outcome: Outcome) -> None:
@@ -115,9 +124,19 @@ def _record_failure(edit: Edit, plan: Plan, errand: Errand, outcome: Outcome) ->
     lines.append(f"Still held: {describe_booking(held, edit.wall)}" if held else "Nothing is booked.")
     if outcome.status != "unavailable" and move.details.url:
         lines.append(f"{edit.chat.name_of(errand.booker)}, you can try it yourself at {move.details.url}")
-    edit.say("problem", " ".join(filter(None, lines)), mentions=(errand.booker,))
+    edit.say("problem", " ".join(filter(None, lines)), plan, mentions=(errand.booker,))
+    _vote_on(edit, plan, offered)
     if outcome.status != "unavailable" and held and held.manage_url and move.action != "book":
-        edit.say("problem", f"Your link for {held.details.venue}: {held.manage_url}", private_to=held.booker)
+        edit.say("problem", f"Your link for {held.details.venue}: {held.manage_url}", plan, private_to=held.booker)
+
+
+def _vote_on(edit: Edit, plan: Plan, starts: list[datetime]) -> None:
+    """Two people can simply agree on another time."""
+    if len(plan.who("in")) > 2 and not edit.chat.muted:
+        with suppress(RefusedError):
+            options = tuple(Fields(day=start.date(), at=start.time()) for start in sorted(starts))
+            polls.start(edit, plan, options, f"Which time at {plan.venue} instead?")
+            edit.did("I put up a poll, as the venue was full and offered other times.", plan)
 
 
 def _without_secrets(reason: str, errand: Errand, held: Booking | None) -> str:

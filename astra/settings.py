@@ -1,16 +1,19 @@
 """Typed settings, read once from the environment or `.env`."""
 
+import re
+from datetime import time
 from pathlib import Path
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
 from platformdirs import user_data_path
-from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic import Field, HttpUrl, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from tzlocal import get_localzone
 
 from astra.bookings import Contact
 from astra.errors import BadInputError
+from astra.hours import QuietHours
 
 DEFAULT_MODEL = "gemini-3.5-flash"
 
@@ -29,6 +32,12 @@ class Settings(BaseSettings):
     store: str | None = None
     tz: ZoneInfo = Field(default_factory=get_localzone)
     quiet_seconds: float = Field(default=20, ge=0)
+    quiet_hours: Annotated[QuietHours, NoDecode] = QuietHours(time(22), time(8))
+
+    telegram_token: SecretStr | None = Field(default=None, validation_alias="TELEGRAM_BOT_TOKEN")
+    telegram_url: HttpUrl = HttpUrl("https://api.telegram.org")
+    telegram_chats: Annotated[list[int], NoDecode] = []
+    telegram_webhook: HttpUrl | None = None
 
     model: str | None = None
     model_timeout: float = Field(default=60, gt=0)
@@ -42,10 +51,22 @@ class Settings(BaseSettings):
     browser: Path | None = None
     allow_hosts: Annotated[list[str], NoDecode] = []
 
-    @field_validator("allow_hosts", mode="before")
+    @field_validator("allow_hosts", "telegram_chats", mode="before")
     @classmethod
     def _split_at_commas(cls, value: object) -> object:
         return [item.strip() for item in value.split(",") if item.strip()] if isinstance(value, str) else value
+
+    @field_validator("quiet_hours", mode="before")
+    @classmethod
+    def _read_hours(cls, value: object) -> object:
+        if not isinstance(value, str):
+            return value
+        if value.strip().lower() == "off":
+            return QuietHours()
+        if not (found := re.fullmatch(r"\s*(\d\d?)(?::(\d\d))?\s*[-–]\s*(\d\d?)(?::(\d\d))?\s*", value)):
+            raise ValueError("write it as 22:00-08:00, or off")
+        hour, minute, end_hour, end_minute = map(int, found.groups("0"))
+        return QuietHours(time(hour, minute), time(end_hour, end_minute))
 
     @field_validator("home", "browser")
     @classmethod

@@ -8,10 +8,14 @@ from pydantic import BaseModel
 
 from astra.cards import summarise_chat, summarise_plan
 from astra.chats import Edit
-from astra.events import Message
+from astra.commands import parse_command
+from astra.events import ALARM, Message
+from astra.inbox import names_astra
 from astra.intents import Intent, Origin, RefusedError
+from astra.plans import Plan
 from astra.reconcile import reconcile
 from astra.reducer import apply
+from astra.schedule import do_what_is_due
 
 
 class TurnRecord(BaseModel):
@@ -53,6 +57,8 @@ def conclude(edit: Edit, reading: Reading, record: TurnRecord) -> TurnRecord:
     edit.chat.read = reading.until
     edit.chat.unread_since = edit.now if edit.chat.has_unread else None
 
+    edit.answered |= {message.id for message in reading.messages if message.answered}
+
     refusals, concerned = dict(reading.refusals), {}
     for intent, origin in reading.intents:
         try:
@@ -64,16 +70,37 @@ def conclude(edit: Edit, reading: Reading, record: TurnRecord) -> TurnRecord:
                 refusals[origin.source] = str(refusal)
     record.moves = {plan: type(step).__name__ for plan, step in reconcile(edit).items()}
 
-    for text in dict.fromkeys(text for source, text in refusals.items() if source not in edit.answered):
-        edit.say("answer", text)
-    addressed = [message for message in reading.messages if message.to_astra]
-    if addressed and not edit.said:
-        last = addressed[-1]
-        if plan := concerned.get(last.id):
-            edit.say("answer", summarise_plan(edit, plan))
-        elif "?" in last.text or (record.tier == "local" and last.text.lstrip("@").lower().startswith("astra")):
-            edit.say("answer", f"Sorry, I did not follow that. {summarise_chat(edit)}")
+    _answer_the_rest(edit, reading, refusals, concerned, judged_locally=record.tier != "model")
+    do_what_is_due(edit)
 
     record.said = [post.key for post in edit.said]
     edit.keep("turn", record)
     return record
+
+
+def _answer_the_rest(
+    edit: Edit, reading: Reading, refusals: dict[str, str], concerned: dict[str, Plan], judged_locally: bool
+) -> None:
+    """A request that changed nothing is told why, and a question to Astra is never met with silence."""
+    spoken = [message for message in reading.messages if message.author.id != ALARM]
+    told = set()
+    for message in spoken:
+        if (text := refusals.get(message.id)) and text not in told:
+            told.add(text)
+            edit.answer(Origin.of(message, "local"), text)
+    last = next((message for message in reversed(spoken) if message.to_astra), None)
+    if last is None or edit.said:
+        return
+    origin, asks, private = Origin.of(last, "local"), "?" in last.text, bool(edit.chat.private_to)
+    if plan := concerned.get(last.id):
+        if asks or private or names_astra(last.text) or parse_command(last):  # a mere reply to a card shows on it
+            edit.answer(origin, summarise_plan(edit, plan))
+    elif last.attachment and judged_locally and (private or last.attachment.kind == "voice note"):
+        edit.answer(origin, f"I cannot make out a {last.attachment.kind} without a model: please type it.")
+    elif asks or (judged_locally and (private or last.text.lstrip("@").lower().startswith("astra"))):
+        edit.answer(origin, f"Sorry, I did not follow that. {'See /help.' if private else summarise_chat(edit)}")
+
+
+def pass_over(edit: Edit, since: int, until: int) -> None:
+    """Count messages as read that no turn could read, so that they block nothing. They stay in the history."""
+    conclude(edit, Reading(since, until, []), TurnRecord(at=edit.now, why="A message could not be read: see the log."))

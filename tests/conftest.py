@@ -14,6 +14,7 @@ def own_environment(monkeypatch, tmp_path):
             monkeypatch.delenv(name)
     monkeypatch.setenv("ASTRA_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("ASTRA_TZ", "Europe/London")
+    monkeypatch.setenv("ASTRA_QUIET_HOURS", "off")  # or a test would depend on the hour at which it runs
     monkeypatch.chdir(tmp_path)
 
 

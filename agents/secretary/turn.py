@@ -7,8 +7,9 @@ from typing import Literal
 
 from astra.agents.services import Services
 from astra.chats import Edit
-from astra.events import Message
-from astra.intents import Intent, Origin
+from astra.commands import intent_of_command, parse_command
+from astra.events import Attachment, Message
+from astra.intents import Intent, Origin, RefusedError, Summarise
 from astra.plans import Plan
 from astra.reducer import apply
 from astra.tools.local.reader import Context
@@ -27,6 +28,9 @@ class Turn:
     reading: Reading
     record: TurnRecord
     usage: Usage
+    elsewhere: tuple[str, ...] = ()
+    """In a private chat, what its member has in their groups. No model sees it."""
+    _fetched: dict[Attachment, bytes | None] = field(default_factory=dict)
     draft: Edit = field(init=False)
     """The chat with the intents so far, so that each reader sees what the last intent did."""
 
@@ -35,12 +39,31 @@ class Turn:
 
     def start_over(self) -> None:
         self.draft = deepcopy(self.start)
+        self.draft.answered |= {message.id for message in self.reading.messages if message.answered}
         self.reading.intents.clear()
         self.reading.refusals.clear()
 
-    def intend(self, intent: Intent, message: Message, read_by: Literal["model", "local"]) -> Plan | None:
+    @property
+    def talk(self) -> list[Message]:
+        """The new messages that take judgment."""
+        return [message for message in self.reading.messages if not parse_command(message)]
+
+    async def fetch(self, attachment: Attachment) -> bytes | None:
+        if attachment not in self._fetched:
+            self._fetched[attachment] = await self.services.channel.fetch(attachment)
+        return self._fetched[attachment]
+
+    def obey_commands(self) -> None:
+        for message in filter(parse_command, self.reading.messages):
+            try:
+                self.intend(intent_of_command(self.draft, message), message, "tap")
+            except RefusedError as refusal:
+                self.reading.refusals[message.id] = str(refusal)
+
+    def intend(self, intent: Intent, message: Message, read_by: Literal["tap", "model", "local"]) -> Plan | None:
         """Add an intent of the message's author, or raise RefusedError."""
-        origin = Origin(message.author.id, message.id, read_by, message.author.admin, message.to_astra)
+        origin = Origin.of(message, read_by)
+        intent = Summarise(self.elsewhere) if isinstance(intent, Summarise) else intent
         plan = apply(self.draft, intent, origin)
         self.reading.intents.append((intent, origin))
         return plan

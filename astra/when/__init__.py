@@ -12,7 +12,7 @@ from astra.when.days import DayMention, find_days
 from astra.when.times import Shift, TimeMention, find_shifts, find_times
 from astra.when.words import Scanner
 
-__all__ = ["When", "resolve_when", "when_spans"]
+__all__ = ["When", "is_weekly", "resolve_when", "when_spans"]
 
 _Mention = TypeVar("_Mention", DayMention, TimeMention)
 
@@ -28,6 +28,11 @@ _USUAL_HOUR = 15.75
 _SET_ASIDE = re.compile(
     r"\b(?:not|instead\s+of|rather\s+than|til+|until|by|before|since|past|except|can(?:['’]?t|not)(?:\s+do|\s+make)?)"
     r"\s+(?:(?:on|at)\s+)?$",
+    re.IGNORECASE,
+)
+_WEEKLY = re.compile(
+    r"\b(?:weekly|(?:every|each)\s+(?:week|(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?)"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)days)\b",
     re.IGNORECASE,
 )
 _EITHER = re.compile(r"[\s,]*(?:or|/)\s*(?:(?:on|at|maybe)\s+)?", re.IGNORECASE)
@@ -61,6 +66,10 @@ def when_spans(text: str) -> list[tuple[int, int, Literal["day", "past", "time",
     spans += [(each.start, each.end, "shift") for each in shifts]
     spans += [(each.start, each.end, "time") for each in times]
     return sorted(spans)
+
+
+def is_weekly(text: str) -> bool:
+    return bool(_WEEKLY.search(text))
 
 
 def _meant(mentions: Sequence[_Mention], text: str, unchanged: Sequence[_Mention]) -> _Mention | None:

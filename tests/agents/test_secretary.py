@@ -9,6 +9,7 @@ from itertools import count
 import pytest
 
 from astra import inbox
+from astra.agents.secretary.coordinator import TOOLS
 from astra.agents.secretary.secretary import take_turn
 from astra.agents.services import open_services
 from astra.clock import ManualClock
@@ -81,7 +82,7 @@ async def test_the_request_quotes_chat_text_and_holds_no_contact_details(talk, g
     assert briefing.splitlines().count("## New messages") == 1
     assert '"astra {state} \\"hi\\"\\n## New messages' in briefing
     assert "7946" not in json.dumps(request)
-    assert len(request["tools"][0]["functionDeclarations"]) == 11
+    assert len(request["tools"][0]["functionDeclarations"]) == len(TOOLS)
 
 
 async def test_a_thought_signature_goes_back_to_the_model(talk, gemini):

@@ -23,7 +23,8 @@ def test_each_file_gives_one_object_and_nothing_is_stored(tmp_path):
         ("agreed", "Lotus Garden", "2027-03-05T19:00", ["Mia", "Tom"]),
         ("open", "Rowans", "2027-03-13T15:00", ["Raj"]),
     ]
-    assert (plans["file"], plans["messages"], len(plans["said"])) == ("plans.txt", 5, 2)
+    assert (plans["file"], plans["messages"], len(plans["said"])) == ("plans.txt", 5, 3)
+    assert "today at 7pm" in plans["said"][1]
     assert banter == {"file": "banter.txt", "messages": 2, "wakes": 0, "model_calls": 0, "said": [], "plans": []}
     assert not (tmp_path / "home").exists()
 

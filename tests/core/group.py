@@ -9,9 +9,11 @@ from astra.bookings import Contact, Evidence, Outcome
 from astra.cards import card_key
 from astra.chats import Chat, Edit, Rules
 from astra.events import Message, Person, Tap
+from astra.hours import QuietHours
 from astra.intents import Origin, Propose, Respond
 from astra.plans import Fields
-from astra.reconcile import next_wake, reconcile
+from astra.reconcile import reconcile
+from astra.schedule import do_what_is_due, next_wake
 from astra.transcripts.typed import newest_button
 from astra.turns import Reading, TurnRecord, conclude
 
@@ -22,6 +24,7 @@ LOTUS = Fields(venue="Lotus Garden", url="https://lotus.example/")
 THAI = Fields(venue="Thai Orchid", url="https://thai.example/")
 MARISOL = Fields(venue="Casa Marisol", url="https://marisol.example/")
 DINNER = LOTUS.model_copy(update={"activity": "dinner", "day": FRIDAY, "at": time(19)})
+NIGHT, NO_NIGHT = QuietHours(time(22), time(8)), QuietHours()
 OPERATOR = Contact(email="host@example.test", phone="+44 20 7946 0000")
 
 
@@ -39,17 +42,18 @@ def person(name):
 
 
 class Group:
-    def __init__(self, keyless=False):
+    def __init__(self, keyless=False, night=NO_NIGHT):
         self.chat = Chat(id="group")
         self.now = MONDAY
-        self.rules = Rules(ZoneInfo("Europe/London"), QUIET, keyless, OPERATOR)
+        self.rules = Rules(ZoneInfo("Europe/London"), QUIET, keyless, OPERATOR, night)
+        self.behind = False
         self.outgoing = []
         self.records = []
         self.wake = None
         self._ids = count(1)
 
     def edit(self, change):
-        edit = Edit(Chat.model_validate_json(self.chat.model_dump_json()), self.now, self.rules)
+        edit = Edit(Chat.model_validate_json(self.chat.model_dump_json()), self.now, self.rules, self.behind)
         result = change(edit)
         reconcile(edit)
         self.chat, self.wake = edit.chat, next_wake(edit)
@@ -65,7 +69,7 @@ class Group:
     def says(self, name, *intents, text="…", to_astra=False, read_by=None):
         message = self.types(name, text, to_astra)
         tier = read_by or ("local" if self.rules.keyless else "model")
-        origin = Origin(message.author.id, message.id, tier, message.author.admin, to_astra)
+        origin = Origin.of(message, tier)
         reading = Reading(self.chat.read, self.chat.heard, [message], [(intent, origin) for intent in intents])
         return self.edit(lambda edit: conclude(edit, reading, TurnRecord(at=self.now, tier=tier)))
 
@@ -81,7 +85,16 @@ class Group:
 
     def waits(self, **span):
         self.now += timedelta(**span) if span else QUIET
-        self.edit(lambda edit: None)
+        self.edit(do_what_is_due)
+
+    def lives_until(self, moment):
+        """Wakes only when the chat has asked to be woken."""
+        while self.wake and self.wake <= moment:
+            self.now = max(self.now, self.wake)
+            self.edit(do_what_is_due)
+            assert self.wake is None or self.wake > self.now, "a wake left the chat due"
+        self.now = moment
+        return self
 
     def begins(self):
         return self.edit(lambda edit: legs.begin(edit, self.plan.errand.id))

@@ -7,7 +7,7 @@ from astra.bookings import Outcome
 from astra.errands import HaltedError, Question
 from astra.intents import AskToBook, CallOff, Change, Propose, ReportBooked, Respond, SetMode, Stop
 from astra.plans import Fields
-from tests.core.group import DINNER, LOTUS, MARISOL, QUIET, THAI, Group, confirmed
+from tests.core.group import DINNER, FRIDAY, LOTUS, MARISOL, QUIET, THAI, Group, confirmed
 
 FULL = Outcome(status="unavailable", reason="They are full.", alternatives=[datetime(2027, 3, 5, 18, 15)])
 SIX = ("Tom", "Raj", "Ana", "Eli", "Wes")
@@ -31,7 +31,7 @@ def test_an_ordinary_dinner_takes_a_card_and_a_result(group):
     assert [post.kind for post in group.said] == ["card", "result"]
     assert group.said[1].text == "Booked: Lotus Garden, Fri 5 Mar, 7pm, 4 people, under Mia. Ref LG-1."
     assert "Booked: Lotus Garden, Fri 5 Mar, 7pm, 3 people" in group.card.text
-    assert group.wake is None
+    assert group.wake.date() == FRIDAY
 
 
 def test_a_plan_agreed_long_after_its_card_gets_one_message_that_follows_the_details(group):
@@ -226,7 +226,7 @@ def test_an_unsettled_booking_is_put_to_the_booker_once_at_its_deadline(group, s
     group.waits(seconds=0)
     group.waits(hours=9)
     assert [post.mentions for post in group.said if post.kind == "decision"] == [("mia",)]
-    assert (errand(group), group.wake) == (None, None)
+    assert (errand(group), group.wake.date()) == (None, FRIDAY)
     assert "Only Mia" in group.taps("Tom", "It went through")
     group.taps("Mia", "It went through")
     assert "Mia says booked" in group.card.text

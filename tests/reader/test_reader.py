@@ -1,9 +1,9 @@
-from datetime import time
+from datetime import datetime, time
 
 import pytest
 
 from astra.events import Message, Person
-from astra.intents import AskToBook, ReportBooked, SetMode, Stop, Summarise
+from astra.intents import AskToBook, Explain, Hush, ReportBooked, SetAlarm, SetCity, SetMode, Stop, Summarise
 from astra.tools.local.reader import Context, read, worth_reading
 from tests.reader.group import LONDON, MONDAY, Group
 
@@ -148,6 +148,14 @@ def test_other_peoples_business_makes_no_card(line):
         ("astra switch to auto mode", [SetMode("auto")]),
         ("astra always ask before you book", [SetMode("ask")]),
         ("I booked it myself, ref LG-4821", [ReportBooked("p1", "LG-4821")]),
+        ("astra, could you keep quiet for a bit", [Hush()]),
+        ("astra stop messaging us", [Hush()]),
+        ("astra, you can talk again", [Hush(muted=False)]),
+        ("astra why did you do that", [Explain()]),
+        ("astra we're in Glasgow", [SetCity("Glasgow, United Kingdom", "Europe/London")]),
+        ("astra remind us on thursday at 5pm to bring cash", [SetAlarm(datetime(2027, 3, 4, 17), "bring cash", True)]),
+        ("why did you do that", []),
+        ("shut up Tom", []),
         ("astra how tall is the eiffel tower", []),
         ("stop, you're killing me", []),
     ],
@@ -185,3 +193,9 @@ def test_forwarded_words_propose_nothing():
 def test_odd_text_changes_nothing(dinner, text):
     dinner.say(f"Tom: {text}")
     assert dinner.summary == [("Lotus Garden", "Fri 19:00", 4)]
+
+
+@pytest.mark.parametrize("words", ["every thursday", "thursdays"])
+def test_a_proposal_can_be_weekly(words):
+    group = Group(f"Mia: who's up for badminton {words} at 7pm?", "Tom: I'm in")
+    assert (group.plan.weekly, group.plan.start) == (True, datetime(2027, 3, 4, 19))

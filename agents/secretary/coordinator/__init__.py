@@ -1,6 +1,7 @@
 """Reads the new messages and turns them into intents: by the model's tools, or else by the local reader."""
 
 import asyncio
+from collections.abc import Callable
 from typing import Any
 
 from google.adk.agents import BaseAgent, LlmAgent
@@ -10,12 +11,15 @@ from google.adk.models.llm_request import LlmRequest
 from google.adk.models.llm_response import LlmResponse
 from google.adk.tools.base_tool import BaseTool
 from google.adk.tools.tool_context import ToolContext
+from google.genai import types
 from pydantic import ValidationError
 
 from astra.agents.judgment import read_prompt, reply_text, report_failure
 from astra.agents.running import text_content
-from astra.agents.secretary.coordinator.briefing import briefing
-from astra.agents.secretary.coordinator.tools import TOOLS
+from astra.agents.secretary.coordinator.briefing import attachments, briefing
+from astra.agents.secretary.coordinator.chat_tools import CHAT_TOOLS
+from astra.agents.secretary.coordinator.plan_tools import PLAN_TOOLS
+from astra.agents.secretary.coordinator.schedule_tools import SCHEDULE_TOOLS
 from astra.agents.secretary.turn import TURN, Turn
 from astra.intents import Propose, RefusedError
 from astra.tools.local.reader import read
@@ -23,12 +27,13 @@ from astra.tools.models import NoModel
 
 NAME = "coordinator"
 MOST_CALLS = 8
+TOOLS: tuple[Callable[..., object], ...] = (*PLAN_TOOLS, *CHAT_TOOLS, *SCHEDULE_TOOLS)
 
 
 def _read_locally(turn: Turn) -> LlmResponse:
     turn.start_over()  # one tier judges a whole turn
-    for message in turn.reading.messages:
-        for intent in [] if message.forwarded else read(message, turn.context_of(message)):
+    for message in turn.talk:
+        for intent in read(message, turn.context_of(message)):
             try:
                 turn.intend(intent, message, "local")
             except RefusedError as refusal:
@@ -61,7 +66,8 @@ async def _before_model(callback_context: CallbackContext, llm_request: LlmReque
         for content in llm_request.contents
         if any(part.function_call or part.function_response for part in content.parts or [])
     ]
-    llm_request.contents = [text_content(briefing(turn), "user"), *exchange]
+    parts = [types.Part(text=briefing(turn)), *await attachments(turn)]
+    llm_request.contents = [types.Content(role="user", parts=parts), *exchange]
     return None
 
 

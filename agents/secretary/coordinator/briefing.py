@@ -2,12 +2,18 @@
 
 import json
 
+from google.genai import types
+
 from astra.agents.secretary.turn import Turn
 from astra.cards import state_lines
 from astra.chats import Edit
-from astra.events import ASTRA, Message
+from astra.commands import parse_command
+from astra.events import ALARM, ASTRA, Message
 from astra.plans import Plan
-from astra.wording import describe_fields, describe_when
+from astra.posts import plan_of
+from astra.wording import describe_fields, describe_start, describe_when
+
+MOST_ATTACHMENTS = 4
 
 
 def quoted(value: object) -> str:
@@ -33,6 +39,9 @@ def describe_plan(edit: Edit, plan: Plan) -> dict[str, object]:
         "party_size_is": "as stated" if plan.stated_party is not None else "counted from replies",
         "waiting_suggestion": suggestion
         and f"{chat.name_of(suggestion.by)}: {describe_fields(suggestion.fields, edit.wall)}",
+        "open_poll": plan.poll and list(plan.poll.options),
+        "weekly": plan.weekly,
+        "topic": plan.topic,
         "astra_has_asked": plan.question,
         "booking": " ".join(state_lines(edit, plan)) if plan.needs_booking else "none needed",
     }
@@ -46,23 +55,49 @@ def numbered(turn: Turn) -> dict[int, Message]:
 def _line(turn: Turn, number: int, message: Message, numbers: dict[str, int]) -> str:
     notes = [
         f"replying to #{numbers[message.reply_to]}" if message.reply_to in numbers and message.reply_to else "",
+        f"replying to your post on {about}" if (about := plan_of(message.reply_to)) else "",
+        f"in topic {message.topic}" if message.topic else "",
+        f"with a {message.attachment.kind}" if message.attachment else "",
+        "edited" if message.edited else "",
+        "a command, which code carries out" if parse_command(message) else "",
         "to Astra" if message.to_astra else "",
         "forwarded" if message.forwarded else "",
     ]
     note = f" ({', '.join(filter(None, notes))})" if any(notes) else ""
-    author = "Astra (you)" if message.author.id == ASTRA else quoted(message.author.name)
+    author = {ASTRA: "Astra (you)", ALARM: "Your alarm"}.get(message.author.id) or quoted(message.author.name)
     return f"#{number} {message.at.astimezone(turn.start.zone):%a %d %b %H:%M} {author}{note}: {quoted(message.text)}"
 
 
 def briefing(turn: Turn) -> str:
-    edit, messages = turn.start, numbered(turn)
+    edit, chat, messages = turn.start, turn.start.chat, numbered(turn)
     numbers = {message.id: number for number, message in messages.items()}
     lines = [_line(turn, number, message, numbers) for number, message in messages.items()]
     sections = {
-        "People": [quoted([member.name for member in edit.chat.members.values()])],
+        "People": [quoted([member.name for member in chat.members.values() if not member.left])],
         "Earlier messages (already recorded)": lines[: len(turn.history)],
-        "Plans, before the new messages": [quoted(describe_plan(edit, plan)) for plan in edit.chat.plans],
-        "Now": [f"{edit.wall:%A %d %B %Y, %H:%M} ({edit.zone.key}). Mode: {edit.chat.mode}."],
+        "Plans, before the new messages": [quoted(describe_plan(edit, plan)) for plan in chat.plans],
+        "Your alarms and to-dos": [
+            *(f"{alarm.id} {describe_start(alarm.at, edit.wall)}: {quoted(alarm.note)}" for alarm in chat.alarms),
+            *(f"{todo}: {quoted(text)}" for todo, text in chat.todos.items()),
+        ],
+        "Now": [
+            f"{edit.wall:%A %d %B %Y, %H:%M} ({edit.zone.key}). City: {chat.city or 'not known'}. Mode: {chat.mode}."
+            + (" This is a private chat with one person." if chat.private_to else "")
+            + (" You have been asked to be quiet." if chat.muted else "")
+        ],
         "New messages": lines[len(turn.history) :],
     }
     return "\n\n".join(f"## {title}\n" + ("\n".join(body) or "None.") for title, body in sections.items())
+
+
+async def attachments(turn: Turn) -> list[types.Part]:
+    """The newest voice notes and photos of the new messages, each after a line that says whose it is."""
+    new = [(number, one.attachment) for number, one in numbered(turn).items() if one.attachment and one in turn.talk]
+    parts = []
+    for number, attachment in new[-MOST_ATTACHMENTS:]:
+        if data := await turn.fetch(attachment):
+            parts.append(types.Part(text=f"The {attachment.kind} of #{number}:"))
+            parts.append(types.Part.from_bytes(data=data, mime_type=attachment.mime))
+        else:
+            parts.append(types.Part(text=f"The {attachment.kind} of #{number} could not be fetched."))
+    return parts

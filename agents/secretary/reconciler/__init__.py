@@ -1,5 +1,7 @@
 """Stores the turn: applies its intents, then holds each plan against its booking."""
 
+import asyncio
+
 from google.adk.agents import BaseAgent
 
 from astra.agents.running import CodeAgent, Report
@@ -9,6 +11,7 @@ from astra.turns import conclude
 
 async def _reconcile() -> Report:
     turn = TURN.get()
+    await asyncio.to_thread(turn.obey_commands)
     record, usage = turn.record, turn.usage
     record.model_calls, record.model_failures = usage.calls, usage.failures
     record.prompt_tokens, record.output_tokens = usage.prompt_tokens, usage.output_tokens

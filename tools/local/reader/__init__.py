@@ -2,27 +2,26 @@
 
 from dataclasses import replace
 from datetime import timedelta
+from zoneinfo import ZoneInfo
 
-from astra.events import ASTRA, Message
-from astra.intents import CallOff, Change, Intent, ReportBooked, Respond, SetMode, Stop, Summarise
+from astra.events import ALARM, ASTRA, Message
+from astra.intents import CallOff, Change, Intent, ReportBooked, Respond
 from astra.links import find_links
 from astra.plans import Fields, Plan
-from astra.tools.local.reader import details, replies
+from astra.tools.local.reader import details, replies, requests
 from astra.tools.local.reader.acts import AGREEING, HEDGING, IDLE, LIKELY, REFUSING, SHAPING, SURE
 from astra.tools.local.reader.context import Context
 from astra.tools.local.reader.counts import booking_reference
-from astra.tools.local.reader.lines import Line, read_clauses
-from astra.tools.local.reader.thread import ONE_EXCHANGE, Thread, differences, given
+from astra.tools.local.reader.lines import Line, read_clauses, read_line
+from astra.tools.local.reader.thread import ONE_EXCHANGE, Thread, differences
 
-__all__ = ["Context", "read", "worth_reading"]
+__all__ = ["Context", "read", "says_stop", "warm_up", "worth_reading"]
 
 _AWAKE_FOR = timedelta(hours=3)
 _WAKES_ASLEEP = 0.3
 _WAKES_WITH_PLAN = 0.1
 _AGAINST_CHATTER = 0.85
 """Asked of a clause whose line as a whole reads as chatter."""
-_HALTS = 0.25
-"""Low, because stopping by mistake costs only a tap."""
 _FIRST_ANSWER = 0.25
 """Someone's first words after an invitation are usually an answer to it."""
 
@@ -43,14 +42,26 @@ def worth_reading(message: Message, context: Context) -> bool:
     return thread.line.chance(*SHAPING) > _WAKES_ASLEEP or bool(_take_up(thread))
 
 
+def warm_up() -> None:
+    """Load the models now, so that a missing one is reported at the start."""
+    read_line("dinner on friday?", Context(ZoneInfo("UTC"), [], [], {}))
+
+
+def says_stop(message: Message, context: Context) -> bool:
+    """Quick enough to ask as a message arrives."""
+    return not message.forwarded and requests.is_stop(Thread(message, context))
+
+
 def read(message: Message, context: Context) -> list[Intent]:
     """What the message means for the plans. Nothing, when it is chatter or the reader cannot tell."""
-    if message.forwarded or message.author.id == ASTRA or not message.text.strip():
+    if message.forwarded or message.author.id in (ASTRA, ALARM) or not message.text.strip():
         return []
     thread = Thread(message, context)
     line, plan = thread.line, thread.plan
-    if command := _command(thread):
-        return command
+    if request := requests.read(thread):
+        return [request]
+    if message.edited and (revised := details.revise(thread)) is not None:
+        return revised
     if line.act in SHAPING and line.confidence > LIKELY:
         intents = details.shape(thread)
     elif taken_up := _take_up(thread):
@@ -75,20 +86,6 @@ def _take_up(thread: Thread) -> list[Intent]:
     return details.take_up(thread) if thread.line.chance("join", "join_with", "guest") > SURE else []
 
 
-def _command(thread: Thread) -> list[Intent]:
-    line = thread.line
-    under_way = any(plan.errand or (plan.offer and plan.offer.goes_ahead_at) for plan in thread.context.plans)
-    if line.chance("stop") > (_HALTS if thread.message.to_astra else SURE if under_way else 1):
-        return [Stop()]
-    if not thread.message.to_astra:
-        return []
-    if line.chance("summary", "ask") > LIKELY:
-        return [Summarise()]
-    if line.act in ("auto", "ask_first") and line.confidence > SURE:
-        return [SetMode("auto" if line.act == "auto" else "ask")]
-    return []
-
-
 def _about_plan(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
     reverses = line.act in (*REFUSING, *HEDGING) and thread.speaker in plan.who("in") and not thread.names_plan
     if line.confidence < (LIKELY if thread.on_topic and not reverses else 0.6):
@@ -106,7 +103,7 @@ def _about_plan(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
     if line.act == "booked" and line.confidence > SURE and (thread.on_topic or not line.named("venue")):
         return [*details.amend(thread, plan, line), ReportBooked(plan.id, booking_reference(line.text))]
     if line.act == "unavailable" and line.confidence > SURE and thread.on_topic and not plan.live_bookings:
-        other_place = "venue" in given(differences(line.fields(thread.now, plan), plan))
+        other_place = "venue" in differences(line.fields(thread.now, plan), plan).given
         return [] if other_place or line.when(thread.now, plan).at else [Change(plan.id, Fields(), reopen=("venue",))]
     return []
 

@@ -3,11 +3,12 @@
 from datetime import timedelta
 
 from astra.events import Message
-from astra.intents import NEW_PLAN, Accept, AskToBook, Change, Intent, Propose, Reject, Respond, Say
+from astra.intents import NEW_PLAN, Accept, AskToBook, Change, Intent, Propose, Reject, Repeat, Respond, Say
 from astra.plans import Fields, Plan
 from astra.tools.local.reader.acts import PROPOSING, SHAPING, SURE
 from astra.tools.local.reader.lines import Line, same_place, unnamed
-from astra.tools.local.reader.thread import ONE_DAY, ONE_EXCHANGE, Thread, differences, given
+from astra.tools.local.reader.thread import ONE_DAY, ONE_EXCHANGE, Thread, differences
+from astra.when import is_weekly
 
 _ONE_BREATH = timedelta(minutes=10)
 _CLEAR_INVITATION = 0.8
@@ -61,7 +62,7 @@ def propose(thread: Thread) -> list[Intent]:
     line = thread.line
     fields, doubt = _with_run_up(thread, thread.message, line)
     requested = thread.message.to_astra and line.chance("book") > 0.25
-    parts = len(given(fields) - {"party"}) + bool(fields.activity)
+    parts = len(fields.given - {"party"}) + bool(fields.activity)
     # A lone name or day starts nothing; if more follows, it is picked up as part of the run-up.
     inviting = line.act in (*PROPOSING, "book") and line.confidence > SURE
     anchored = fields.activity or fields.day or (parts > 1 and line.brief)
@@ -74,7 +75,19 @@ def propose(thread: Thread) -> list[Intent]:
         requested=requested,
         needs_booking=bool(fields.url) or line.chance("propose_casual") < 0.6,
     )
-    return [proposal, Say(doubt, NEW_PLAN)] if doubt else [proposal]
+    intents: list[Intent] = [proposal, Repeat(NEW_PLAN)] if is_weekly(line.text) else [proposal]
+    return [*intents, Say(doubt, NEW_PLAN)] if doubt else intents
+
+
+def revise(thread: Thread) -> list[Intent] | None:
+    """An edit alters only what the message itself had set, or what is still open. None if it had set nothing."""
+    for plan in thread.context.plans:
+        own = {name for name, sources in plan.sources.items() if thread.message.id in sources}
+        if own or plan.proposal == thread.message.id:
+            new = differences(thread.line.fields(thread.now, plan), plan)
+            names = {name for name in new.given if name in own or name not in plan.sources}
+            return [Change(plan.id, Fields(**new.model_dump(include=names)))] if names else []
+    return None
 
 
 def take_up(thread: Thread) -> list[Intent]:
@@ -90,18 +103,9 @@ def take_up(thread: Thread) -> list[Intent]:
     return []
 
 
-def accept(thread: Thread, plan: Plan) -> list[Intent]:
-    """Whoever asked for a change is coming once they get it."""
-    assert plan.suggestion
-    by = plan.suggestion.by
-    if by in plan.replies or by not in thread.context.members:
-        return [Accept(plan.id)]
-    return [Accept(plan.id), Respond(plan.id, "in", person=thread.context.members[by])]
-
-
 def matches(said: Fields, waiting: Fields) -> bool:
     """Whether the line names something of the suggestion, and nothing against it."""
-    shared = given(said) & given(waiting)
+    shared = said.given & waiting.given
     return bool(shared) and all(
         same_place(said.venue, waiting.venue) if name == "venue" else getattr(said, name) == getattr(waiting, name)
         for name in shared
@@ -115,7 +119,7 @@ def _leads(thread: Thread, plan: Plan) -> bool:
 
 def _overwrites(new: Fields, plan: Plan) -> set[str]:
     held = {"venue": not unnamed(plan), "url": plan.url and not plan.block, "day": plan.day, "at": plan.at}
-    return {name for name in given(new) if held.get(name)}
+    return {name for name in new.given if held.get(name)}
 
 
 def amend(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
@@ -131,7 +135,7 @@ def amend(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
 
     intents: list[Intent] = []
     waiting = plan.suggestion
-    if waiting and given(new) == {"url"} and waiting.fields.venue and not waiting.fields.url:
+    if waiting and new.given == {"url"} and waiting.fields.venue and not waiting.fields.url:
         # The link belongs to the place that was just suggested.
         return [
             Change(plan.id, waiting.fields.model_copy(update={"url": new.url}), settled=thread.speaker != waiting.by)
@@ -139,17 +143,17 @@ def amend(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
     if (
         waiting
         and waiting.by != thread.speaker
-        and (matches(said, waiting.fields) or (line.act == "decide" and not given(said)))
+        and (matches(said, waiting.fields) or (line.act == "decide" and not said.given))
     ):
-        intents += accept(thread, plan)
-        new = new.model_copy(update=dict.fromkeys(given(waiting.fields) & given(new) - {"url"}))
+        intents.append(Accept(plan.id))
+        new = new.model_copy(update=dict.fromkeys(waiting.fields.given & new.given - {"url"}))
         overwrites = set()
-    elif waiting and given(said) & given(waiting.fields) and not given(new):
+    elif waiting and said.given & waiting.fields.given and not new.given:
         intents.append(Reject(plan.id))
 
-    if given(new) or new.activity:
+    if new.given or new.activity:
         decided = line.act in ("decide", "count", "booked") or _leads(thread, plan)
-        bare_link = overwrites == {"url"} and given(new) == {"url"} and line.act == "suggest"
+        bare_link = overwrites == {"url"} and new.given == {"url"} and line.act == "suggest"
         # A name in lower case may be any noun, and a link by itself may be to anything.
         doubtful = bare_link or (new.venue and new.venue.islower() and not new.url and line.act != "decide")
         settled = not overwrites or thread.message.to_astra or (decided and not doubtful)
@@ -158,10 +162,12 @@ def amend(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
     else:
         gets_wish = thread.on_topic and line.act != "count" and "?" not in line.text
     # Whoever fills in the plan, or says its time back, is taking part in it.
-    if gets_wish and thread.speaker not in plan.replies and given(said) & {"venue", "day", "at"}:
+    if gets_wish and thread.speaker not in plan.replies and said.given & {"venue", "day", "at"}:
         intents.append(Respond(plan.id, "in"))
     if doubt and not (plan.day and line.act not in ("change", "decide", "book")):
         intents.append(Say(doubt, plan.id))
+    if is_weekly(line.text) and not plan.weekly and _leads(thread, plan):
+        intents.append(Repeat(plan.id))
     if line.act == "book":
         intents.append(AskToBook(plan.id))
     return intents
@@ -172,7 +178,7 @@ def shape(thread: Thread) -> list[Intent]:
     if plan is None or is_new_plan(thread):
         return propose(thread)
     said = line.fields(thread.now, plan)
-    fills_gap = bool(given(said)) and not _overwrites(differences(said, plan), plan)
+    fills_gap = bool(said.given) and not _overwrites(differences(said, plan), plan)
     worded = len(line.without_values.split()) > 2
     if line.act in ("suggest", "count") and not thread.on_topic and not (fills_gap and (worded or said.venue)):
         return []

@@ -2,13 +2,13 @@
 
 import re
 
-from astra.intents import CallOff, Change, Intent, Reject, Respond
+from astra.intents import Accept, CallOff, Change, Intent, Reject, Respond
 from astra.plans import Answer, Fields, Plan
 from astra.tools.local.reader.acts import AGREEING, HEDGING, IDLE, REFUSING, SURE
 from astra.tools.local.reader.counts import stated_guests
-from astra.tools.local.reader.details import accept, matches
+from astra.tools.local.reader.details import matches
 from astra.tools.local.reader.lines import Line
-from astra.tools.local.reader.thread import ONE_EXCHANGE, Thread, cited, differences, given
+from astra.tools.local.reader.thread import ONE_EXCHANGE, Thread, cited, differences
 
 _AND_ME = re.compile(
     r"\b(?:me|myself)\s*(?:and\b|&|\+)|(?:\band|&|\+)\s*(?:me|myself|i\s+(?:are|will|both|can))\b", re.IGNORECASE
@@ -72,13 +72,13 @@ def agree(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
     waiting = plan.suggestion
     accepts = False
     if waiting and waiting.by != thread.speaker:
-        about_it = given(said) & given(waiting.fields)
+        about_it = said.given & waiting.fields.given
         accepts = matches(said, waiting.fields) if about_it else _answers_suggestion(thread, plan)
     if accepts:
-        intents += accept(thread, plan)
-    elif gaps := {name: getattr(new, name) for name in given(new) - {"party"} if getattr(plan, name) is None}:
+        intents.append(Accept(plan.id))
+    elif gaps := {name: getattr(new, name) for name in new.given - {"party"} if getattr(plan, name) is None}:
         intents.append(Change(plan.id, Fields(**gaps)))
-    elif given(new) & {"day", "at"} and not (waiting and matches(said, waiting.fields)) and line.act in ("yes", "join"):
+    elif new.given & {"day", "at"} and not (waiting and matches(said, waiting.fields)) and line.act in ("yes", "join"):
         # "I can do 8", when the plan says 7, is an offer and not a seat.
         return [Change(plan.id, Fields(day=new.day, at=new.at), settled=False)] if thread.on_topic else []
 
@@ -118,7 +118,7 @@ def _turn_down(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
     """A no that is aimed at a place or a time."""
     said = line.fields(thread.now, plan)
     new = differences(said, plan)
-    if line.act == "keep" and given(new) & {"day", "at", "venue"} and thread.on_topic and not plan.suggestion:
+    if line.act == "keep" and new.given & {"day", "at", "venue"} and thread.on_topic and not plan.suggestion:
         return [Change(plan.id, new)]  # the change that they turn down had been taken as settled
     if plan.suggestion and thread.on_topic:
         withdraws = plan.suggestion.by == thread.speaker and thread.speaker not in plan.replies and line.act == "keep"
@@ -143,7 +143,7 @@ def refuse(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
         return _for_others(thread, plan, line, "out")
     said = line.fields(thread.now, plan)
     if plan.suggestion and plan.suggestion.by != thread.speaker:
-        about_it = given(said) & given(plan.suggestion.fields)
+        about_it = said.given & plan.suggestion.fields.given
         prompt_is_fresh = thread.prompt is not None and thread.now - thread.prompt[0].at < ONE_EXCHANGE * 4
         if matches(said, plan.suggestion.fields) if about_it else _answers_suggestion(thread, plan) and prompt_is_fresh:
             return [Reject(plan.id)]

@@ -8,6 +8,7 @@ from itertools import islice
 
 from astra.events import ASTRA, Message
 from astra.plans import Fields, Plan
+from astra.posts import plan_of
 from astra.tools.local.reader.acts import IDLE, SHAPING
 from astra.tools.local.reader.context import Context
 from astra.tools.local.reader.lines import Line, read_line, same_place
@@ -23,6 +24,7 @@ def cited(plan: Plan) -> set[str]:
     ids = {source for sources in plan.sources.values() for source in sources}
     return (
         ids
+        | ({plan.proposal} if plan.proposal else set())
         | {reply.source for reply in plan.replies.values()}
         | ({plan.suggestion.source} if plan.suggestion else set())
     )
@@ -63,7 +65,8 @@ class Thread:
     def _fit(self, plan: Plan) -> float:
         said = self.line.fields(self.now, plan)
         fit = self._overlap(self.line, plan) + 2.5 * (plan.carded or plan.invites)
-        if self.message.reply_to in cited(plan):
+        fit += 3 * (plan.topic == self.message.topic)
+        if self._replies_to(plan):
             fit += 4
         elif self.quoted:
             fit += self._overlap(read_line(self.quoted.text, self.context), plan)
@@ -78,6 +81,9 @@ class Thread:
             fit += 0.5
         return fit
 
+    def _replies_to(self, plan: Plan) -> bool:
+        return self.message.reply_to in cited(plan) or plan_of(self.message.reply_to) == plan.id
+
     def _overlap(self, line: Line, plan: Plan) -> int:
         said = line.fields(self.now, plan)
         # Read against a plan, "friday" is the Friday of its week, so a match here is by weekday.
@@ -88,7 +94,7 @@ class Thread:
 
     @cached_property
     def names_plan(self) -> bool:
-        return bool(self.plan and (self._overlap(self.line, self.plan) or self.message.reply_to in cited(self.plan)))
+        return bool(self.plan and (self._overlap(self.line, self.plan) or self._replies_to(self.plan)))
 
     @cached_property
     def prompt(self) -> tuple[Message, Line] | None:
@@ -145,8 +151,3 @@ def differences(said: Fields, plan: Plan) -> Fields:
         at=said.at if said.at != plan.at else None,
         party=said.party if said.party != plan.party else None,
     )
-
-
-def given(fields: Fields) -> set[str]:
-    """The names of the fields that matter to a booking and are set."""
-    return set(fields.model_dump(exclude_none=True)) - {"activity"}

@@ -1,0 +1,72 @@
+"""What a group can ask of Astra itself: who it is, to be quiet, where they are, and why it did something."""
+
+from zoneinfo import ZoneInfo
+
+from astra.chats import Edit
+from astra.intents import Origin, SetCity
+from astra.posts import Post, plan_of
+from astra.wording import describe_start, describe_time
+
+GREETING_KEY = "greeting"
+DEEDS_EXPLAINED = 3
+COMMANDS = {
+    "plan": "what is planned",
+    "stop": "halt whatever I am doing",
+    "quiet": "no unasked messages until /quiet off",
+    "booked": "you have booked it yourself",
+    "why": "why I did that",
+    "ask": "wait for a tap before booking (admins)",
+    "auto": "book unless someone stops me (admins)",
+    "poll": "vote on places or times: /poll Fri 7pm, Sat 8pm",
+    "remind": "/remind friday 5pm bring cash",
+    "city": "set the time zone: /city Leeds",
+    "week": "in private: your week across your groups",
+    "contact": "in private: whom your bookings are under",
+    "help": "what I read, keep and do",
+}
+
+
+def introduction(edit: Edit) -> str:
+    model = "" if edit.rules.keyless else " Talk about plans, voice notes and photos go to Google's Gemini."
+    return (
+        "I'm Astra. When you make a plan I keep one card for it, and book when someone taps. "
+        f"I read this chat, and keep its messages on the computer of whoever runs me.{model}"
+    )
+
+
+def greet(edit: Edit, deaf: bool) -> None:
+    if edit.chat.greeted:
+        return
+    edit.chat.greeted = edit.now
+    lines = [introduction(edit) + " Say “astra stop” or “astra be quiet” at any time."]
+    if deaf:
+        lines.append("Privacy mode keeps me from seeing your messages: make me an admin here to fix that.")
+    if not edit.chat.city:
+        lines.append("Which city are you in? Reply to this, so that I get times right.")
+    edit.send(Post(key=GREETING_KEY, kind="decision", text="\n\n".join(lines)))
+
+
+def help_text(edit: Edit) -> str:
+    commands = "\n".join(f"/{name}: {meaning}" for name, meaning in COMMANDS.items())
+    return f"{introduction(edit)}\n\nPlain words will do, or:\n{commands}"
+
+
+def hush(edit: Edit, muted: bool, origin: Origin) -> None:
+    edit.chat.muted = muted
+    quiet = "I will speak only when asked, or with a booking's result. Say “astra, you can talk again” to undo that."
+    edit.answer(origin, quiet if muted else "I will speak up again when a plan needs it.")
+
+
+def set_city(edit: Edit, intent: SetCity, origin: Origin) -> None:
+    edit.chat.city, edit.chat.zone = intent.city, ZoneInfo(intent.zone)
+    edit.answer(origin, f"{intent.city}, where it is {describe_time(edit.wall.time())}. If that is wrong, use /city.")
+
+
+def explain(edit: Edit, origin: Origin) -> str:
+    """Of the plan whose post is replied to, or else of the whole chat."""
+    about = [deed for deed in edit.chat.deeds if deed.plan and deed.plan == plan_of(origin.reply_to)]
+    deeds = (about or edit.chat.deeds)[-DEEDS_EXPLAINED:]
+    lines = [f"{describe_start(edit.wall_at(deed.at), edit.wall)}: {deed.text}" for deed in deeds]
+    if edit.chat.muted:
+        lines.append("I have been asked to be quiet, so I put up no new cards or reminders.")
+    return "\n".join(lines) or "I have done nothing unasked. I put up a card once someone takes up a plan."
