@@ -1,23 +1,23 @@
 """A live group in the terminal."""
 
 import asyncio
-import hashlib
 import sys
 import threading
-from collections.abc import AsyncGenerator, Collection, Iterator
-from contextlib import aclosing, contextmanager
+from collections.abc import AsyncGenerator, Collection
+from contextlib import aclosing
 
 import click
-from filelock import FileLock, Timeout
 
 from astra.agents.services import open_services
 from astra.agents.typed_chat import LOOK_EVERY_SECONDS, TypedChat, without_waiting
 from astra.clock import ShiftedClock
 from astra.errors import BadInputError
+from astra.runners.locks import alone
 from astra.settings import Settings
 from astra.transcripts.typed import FORM, is_blank, parse_line
 
 QUIET_SECONDS_WHEN_TYPING = 1.5
+TAKEN = "Another `astra chat` has this chat open: end it, or name another with --chat."
 WELCOME = "Type as any friend: `Mia: dinner friday at 7?`. Tap a button with `Mia: [Book it]`. Ctrl-D ends."
 
 
@@ -74,29 +74,13 @@ async def _follow(chat: TypedChat, live: bool) -> None:
                 await chat.settle()
 
 
-@contextmanager
-def _alone_in(chat_id: str, settings: Settings) -> Iterator[None]:
-    """A second process would take this one's running errand for a crashed one."""
-    lock = FileLock(settings.home / "locks" / hashlib.sha256(chat_id.encode()).hexdigest()[:16], blocking=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        raise BadInputError("Another `astra chat` has this chat open: end it, or name another with --chat.") from None
-    except OSError as error:
-        raise BadInputError(f"{settings.home} cannot be written ({error.strerror}): check ASTRA_HOME.") from None
-    try:
-        yield
-    finally:
-        lock.release()
-
-
 async def run_chat(settings: Settings, name: str, admins: Collection[str]) -> None:
     live = sys.stdin.isatty()
     if "quiet_seconds" not in settings.model_fields_set:
         settings.quiet_seconds = QUIET_SECONDS_WHEN_TYPING
     async with open_services(settings, clock=ShiftedClock()) as services:
         chat = TypedChat(services if live else without_waiting(services), f"terminal:{name}", click.echo, admins)
-        with _alone_in(chat.chat, settings):
+        with alone(settings.home, chat.chat, TAKEN):
             if live:
                 click.echo(WELCOME, err=True)
             try:

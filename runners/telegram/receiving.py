@@ -1,0 +1,126 @@
+"""Gets updates from Telegram, by polling or by webhook. The library's own loops acknowledge before they handle."""
+
+import asyncio
+import hashlib
+import hmac
+import logging
+import time
+import warnings
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
+
+from starlette.requests import Request
+from starlette.responses import Response
+from telegram import Bot
+from telegram.error import Conflict, InvalidToken, RetryAfter, TelegramError
+
+from astra.errors import BadInputError
+from astra.runners.telegram.connection import REJECTED
+from astra.runners.telegram.intake import WANTED, Intake
+from astra.runners.vigil import Vigil
+
+log = logging.getLogger(__name__)
+
+POLL_SECONDS = 25
+BATCH = 100
+LONGEST_WAIT_SECONDS = 30
+CONFLICTS_BORNE = 2
+"""Within a minute. One may come from this Astra's own earlier run."""
+SECRET_HEADER = "X-Telegram-Bot-Api-Secret-Token"
+SECOND_POLLER = "Another program is reading this bot's updates: stop it, or give Astra a bot of its own."
+
+
+def webhook_secret(bot: Bot) -> str:
+    """Derived from the token, so that every worker has the same one and there is none to keep."""
+    return hmac.new(bot.token.encode(), b"webhook", hashlib.sha256).hexdigest()
+
+
+@dataclass
+class Receiver:
+    bot: Bot
+    intake: Intake
+    vigil: Vigil
+    resume: Callable[[datetime], Awaitable[None]]
+    _offset: int | None = None
+    _short_batches: int = 0
+    _conflicts: list[float] = field(default_factory=list)
+
+    async def poll(self) -> None:
+        warnings.filterwarnings("ignore", "Please use 'Bot.getUpdates'")
+        await self._keep_asking(self._poll_once)
+
+    async def watch_webhook(self, url: str) -> None:
+        await self._keep_asking(lambda: self._look_at_webhook(url))
+
+    async def _keep_asking(self, ask: Callable[[], Awaitable[bool]]) -> None:
+        """`ask` says whether Telegram has nothing more."""
+        failures = 0
+        while True:
+            self.vigil.is_behind()
+            lapses = self.vigil.lapses
+            try:
+                if await ask():
+                    await self.vigil.heard_all(lapses, self.resume)
+            except InvalidToken:
+                raise BadInputError(REJECTED) from None
+            except BadInputError:
+                raise
+            except Exception as error:
+                self.vigil.lapse()
+                self._complain(error, first=not failures)
+                failures += 1
+                wait = error.retry_after if isinstance(error, RetryAfter) else min(failures / 2, LONGEST_WAIT_SECONDS)
+                await asyncio.sleep(wait.total_seconds() if isinstance(wait, timedelta) else wait)
+            else:
+                if failures:
+                    log.info("Listening again.")
+                failures = 0
+
+    def _complain(self, error: Exception, first: bool) -> None:
+        if isinstance(error, Conflict):
+            self._conflicts = [at for at in (*self._conflicts, time.monotonic()) if time.monotonic() - at < 60]
+            if len(self._conflicts) > CONFLICTS_BORNE:
+                raise BadInputError(SECOND_POLLER) from None
+        elif first and isinstance(error, TelegramError):
+            log.warning("Telegram cannot be reached. Astra keeps trying, and acts on nothing meanwhile.")
+        elif first:
+            log.error("Updates cannot be stored (%s), so they wait at Telegram. Astra keeps trying.", error)
+
+    async def _poll_once(self) -> bool:
+        seconds = 0 if self.vigil.is_behind() else POLL_SECONDS
+        asked = {"offset": self._offset, "timeout": seconds, "limit": BATCH, "allowed_updates": WANTED}
+        # Raw, because the library fails a whole batch for one update that it cannot parse.
+        call = self.bot.do_api_request("getUpdates", asked, read_timeout=seconds + 15)
+        batch: list[dict[str, Any]] | None = await self.vigil.unless_lapsed(call)
+        if batch is None:
+            return False
+        await self.intake.take(batch)
+        # No offset is kept beyond the call that acknowledges: after an idle week, ids start again anywhere.
+        self._offset = batch[-1]["update_id"] + 1 if batch else None
+        self._short_batches = self._short_batches + 1 if 0 < len(batch) < BATCH else 0
+        return not batch or self._short_batches > 2  # a busy bot never gets an empty answer
+
+    async def _look_at_webhook(self, url: str) -> bool:
+        await self.vigil.unless_lapsed(asyncio.sleep(0.5 if self.vigil.is_behind() else POLL_SECONDS))
+        info = await self.bot.get_webhook_info()
+        if info.url != url:
+            raise BadInputError(SECOND_POLLER)
+        if info.pending_update_count and info.last_error_date and info.last_error_date > self.vigil.heard_until:
+            raise TelegramError(str(info.last_error_message))
+        return not info.pending_update_count
+
+    async def take_webhook(self, request: Request) -> Response:
+        if not hmac.compare_digest(request.headers.get(SECRET_HEADER, "").encode(), webhook_secret(self.bot).encode()):
+            return Response(status_code=403)
+        try:
+            update = await request.json()
+        except ValueError:
+            return Response(status_code=400)
+        try:
+            await self.intake.take([update])
+        except Exception as error:
+            self._complain(error, first=True)
+            return Response(status_code=503)
+        return Response()

@@ -1,0 +1,106 @@
+"""What passes in private stays there."""
+
+from astra.errands import Question
+from tests.telegram.live import MONDAY, PROPOSAL
+
+EMAIL, PHONE = Question(about="email", text="Your mail address?"), Question(about="phone", text="Your number?")
+
+
+async def test_contact_details_are_asked_for_once_for_all_groups(idle, venue):
+    other = idle.add_group("Others")
+    live, venue.questions = await idle.start(), [EMAIL, PHONE]
+    await live.agree()
+    await live.tap(live.tom, "Book it")
+    await live.until(lambda: len(live.said) == 2)
+    pointer = live.said[-1]
+    assert (pointer.labels, pointer.entities[0]["user"]["id"]) == (["Open private chat"], live.tom.id)
+    assert "Your mail address?" in await live.whisper(live.tom, "/start")
+    await live.whisper(live.tom, "tom@example.com and +44 20 7946 0999")
+    await live.settle()
+    assert venue.answers == ["tom@example.com", "+44 20 7946 0999"]
+
+    await live.say(live.mia, PROPOSAL, other)
+    for label in ("In", "Book it"):
+        await live.tap(live.tom, label, live.cards(other)[0], other)
+    await live.settle()
+    assert (venue.jobs[-1].contact.phone, len(live.api.private(live.tom).from_bot)) == ("+44 20 7946 0999", 1)
+    assert not any("example.com" in message.text for group in (live.group, other) for message in group.from_bot)
+
+
+async def test_contact_details_can_be_given_seen_and_cleared(live, venue):
+    await live.say(live.mia, "/contact")
+    assert "private chat" in live.said[-1].text
+    assert "Mia Tan, mia@example.com" in await live.whisper(live.mia, "/contact Mia Tan, mia@example.com")
+    assert "020 7946 0123" in await live.whisper(live.mia, "020 7946 0123")
+    await live.book()
+    assert venue.jobs[0].contact.model_dump() == {
+        "name": "Mia Tan",
+        "email": "mia@example.com",
+        "phone": "020 7946 0123",
+    }
+    assert "no contact details" in await live.whisper(live.mia, "/contact clear")
+    assert live.state.members[str(live.mia.id)].contact.email is None
+
+
+async def test_a_code_goes_to_the_errand_and_is_kept_nowhere(live, venue):
+    venue.questions = [Question(about="code", text="What is the code?")]
+    await live.whisper(live.mia, "/start")
+    await live.agree()
+    await live.tap(live.mia, "Book it")
+    await live.until(lambda: "Friends: Lotus Garden: What is the code?" in live.api.private(live.mia).from_bot[-1].text)
+    await live.whisper(live.tom, "111111")
+    await live.whisper(live.mia, "it's 482913")
+    await live.settle()
+    assert (venue.answers, "482913" in live.dump_of_store()) == (["482913"], False)
+
+
+async def test_the_booker_can_stop_a_groups_errand_in_private(live, venue):
+    venue.questions = [Question(about="other", text="Your last name?")]
+    await live.whisper(live.mia, "/start")
+    await live.agree()
+    await live.tap(live.mia, "Book it")
+    await live.until(lambda: live.state.plans[0].errand.question)
+    assert (await live.whisper(live.mia, "stop")).startswith("Stopped")
+    await live.settle()
+    assert (venue.jobs, "stop" in venue.answers) == ([], False)
+
+
+async def test_my_week_covers_my_own_groups_only(idle):
+    surprise = idle.add_group("Surprise", members=[idle.mia, idle.raj])
+    live = await idle.start()
+    await live.agree()
+    await live.say(live.mia, "karaoke saturday at 8pm? Lucky Voice https://voice.example/", surprise)
+    mine, his = [await live.whisper(friend, "what have I got this week?") for friend in (live.mia, live.tom)]
+    assert "Friends: Dinner: Lotus Garden" in mine and "Surprise: Karaoke: Lucky Voice" in mine
+    assert "Lotus Garden" in his and "Lucky Voice" not in his
+    await live.tap(live.tom, "Out")
+    assert "nothing in the coming week" in await live.whisper(live.tom, "/week")
+
+    forged = live.api.private(live.tom).tap(
+        live.tom, live.api.private(live.tom).from_bot[0], data=f"{surprise.id}|approve:p1:1"
+    )
+    await live.until(lambda: forged.answered)
+    assert forged.text == "That button no longer works."
+
+
+async def test_a_table_for_two_booked_in_private_reaches_no_group(live, venue):
+    chat = live.api.private(live.mia)
+    await live.whisper(live.mia, "book Lotus Garden for 2 on friday at 7pm https://lotus.example/")
+    await live.tap(live.mia, "Book it", live.cards(chat)[0], chat)
+    await live.settle()
+    assert (venue.jobs[0].details.party, chat.from_bot[-1].text[:7], live.said) == (2, "Booked:", [])
+
+
+async def test_a_maybe_is_nudged_in_private_or_else_by_one_mention(idle):
+    idle.clock.set(MONDAY.replace(day=4))
+    live, chat = await idle.start(), idle.api.private(idle.tom)
+    await live.whisper(live.tom, "/start")
+    await live.say(live.mia, PROPOSAL)
+    for friend in (live.tom, live.raj, live.ana):
+        await live.tap(friend, "Maybe")
+    live.clock.set(MONDAY.replace(day=4, hour=19))
+    await live.until(lambda: len(live.said) == 2)
+    await live.settle()
+    assert [message.text.partition(" still")[0] for message in live.said[1:]] == ["Raj and Ana,"]
+    await live.tap(live.tom, "In", chat.from_bot[-1], chat)
+    assert "In: Mia, Tom" in live.card.text
