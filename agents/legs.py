@@ -2,15 +2,16 @@
 
 import asyncio
 import logging
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass
 
-from astra import legs
-from astra.agents.booker import carry_out
+from astra import checks, legs
+from astra.agents.booker import carry_out, check_availability
 from astra.agents.services import Services
 from astra.archive import Archive
 from astra.bookings import Outcome
-from astra.errands import Errand, ErrandRef, HaltedError, Job, Question
+from astra.errands import Errand, ErrandRef, HaltedError, Question
 from astra.errors import AstraError
 
 log = logging.getLogger(__name__)
@@ -47,29 +48,41 @@ class ChatSupervisor:
         return await self.archive.edit(self.chat, lambda edit: legs.take_answer(edit, self.leg))
 
 
-async def _carry_out_while_wanted(job: Job, supervisor: ChatSupervisor, services: Services) -> Outcome:
-    """A dropped errand ends at once, not after a slow page or model call."""
-    work = asyncio.create_task(carry_out(job, supervisor, services))
+async def _while_wanted(work: Coroutine[None, None, Outcome], look: Callable[[], Awaitable[object]]) -> Outcome:
+    """A dropped errand ends at once, not after a slow page or model call. `look` raises HaltedError for that."""
+    task = asyncio.create_task(work)
     try:
-        while not (await asyncio.wait([work], timeout=LOOK_EVERY_SECONDS))[0]:
-            await supervisor.errand()
-        return work.result()
+        while not (await asyncio.wait([task], timeout=LOOK_EVERY_SECONDS))[0]:
+            await look()
+        return task.result()
+    except AstraError as error:
+        log.error("%s", error)
+        return Outcome(status="failed", reason=str(error))
     finally:
-        work.cancel()
-        await asyncio.gather(work, return_exceptions=True)
+        task.cancel()
+        await asyncio.gather(task, return_exceptions=True)
+
+
+async def _run_check(errand: ErrandRef, services: Services) -> None:
+    archive = services.archive
+
+    async def look() -> None:
+        if not (await archive.load(errand.chat)).check(errand.id):
+            raise HaltedError
+
+    if details := await archive.edit(errand.chat, lambda edit: checks.begin(edit, errand.id)):
+        outcome = await _while_wanted(check_availability(details, services), look)
+        await archive.edit(errand.chat, lambda edit: checks.end(edit, errand.id, outcome))
 
 
 async def run_leg(errand: ErrandRef, services: Services) -> None:
     """Carry the errand out and record how it ended. Run again after a crash, it never asks the venue twice."""
     archive = services.archive
-    begun = await archive.edit(errand.chat, lambda edit: legs.begin(edit, errand.id))
-    if begun is None:
-        return
-    leg, job = begun
     with suppress(HaltedError):
-        try:
-            outcome = await _carry_out_while_wanted(job, ChatSupervisor(archive, errand.chat, leg), services)
-        except AstraError as error:
-            log.error("%s", error)
-            outcome = Outcome(status="failed", reason=str(error))
-        await archive.edit(errand.chat, lambda edit: legs.end(edit, leg, outcome))
+        if (await archive.load(errand.chat)).check(errand.id):
+            await _run_check(errand, services)
+        elif begun := await archive.edit(errand.chat, lambda edit: legs.begin(edit, errand.id)):
+            leg, job = begun
+            supervisor = ChatSupervisor(archive, errand.chat, leg)
+            outcome = await _while_wanted(carry_out(job, supervisor, services), supervisor.errand)
+            await archive.edit(errand.chat, lambda edit: legs.end(edit, leg, outcome))

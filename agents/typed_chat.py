@@ -47,11 +47,12 @@ class TypedChat:
         if (due := await archive.next_due(self.chat)) and due <= archive.clock.now():
             await take_turn(self.chat, self.services)
             return True
-        errands = {plan.errand.id: plan.errand for plan in (await archive.load(self.chat)).plans if plan.errand}
-        for errand_id in errands.keys() - self._legs.keys():
+        chat = await archive.load(self.chat)
+        for errand_id in set(chat.errands) - self._legs.keys():
             self._legs[errand_id] = asyncio.create_task(run_leg(ErrandRef(self.chat, errand_id), self.services))
         await self._deliver()
-        waiting = {errand.id for errand in errands.values() if errand.question and not errand.unwanted}
+        errands = (plan.errand for plan in chat.plans if plan.errand)
+        waiting = {errand.id for errand in errands if errand.question and not errand.unwanted}
         return bool(self._legs.keys() - waiting)
 
     async def settle(self) -> None:

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel
 
-from astra.bookings import Contact
+from astra.bookings import Contact, Details
 from astra.events import ASTRA, Message, Person
 from astra.hours import QuietHours
 from astra.intents import Origin
@@ -37,6 +37,18 @@ class Alarm(BaseModel):
     asked: bool
     """A member asked for it, so Astra may speak when it goes off."""
     topic: str | None = None
+
+
+class Check(BaseModel):
+    """An errand that only reads a venue's free times."""
+
+    id: str
+    details: Details
+    timed: bool
+    """False if the question named no time."""
+    source: str
+    topic: str | None
+    tries: int = 0
 
 
 class Deed(BaseModel):
@@ -69,6 +81,7 @@ class Chat(BaseModel):
     links: dict[str, str] = {}
     """The link that the group last gave for each venue, by its folded name."""
     shown: dict[str, Shown] = {}
+    checks: list[Check] = []
     alarms: list[Alarm] = []
     todos: dict[str, str] = {}
     deeds: list[Deed] = []
@@ -92,6 +105,9 @@ class Chat(BaseModel):
     def plan(self, plan_id: str | None) -> Plan | None:
         return next((plan for plan in self.plans if plan.id == plan_id), None)
 
+    def check(self, check_id: str) -> Check | None:
+        return next((check for check in self.checks if check.id == check_id), None)
+
     def name_of(self, member: str) -> str:
         return self.members[member].name
 
@@ -101,7 +117,7 @@ class Chat(BaseModel):
 
     @property
     def errands(self) -> list[str]:
-        return [plan.errand.id for plan in self.plans if plan.errand]
+        return [plan.errand.id for plan in self.plans if plan.errand] + [check.id for check in self.checks]
 
 
 @dataclass(frozen=True)

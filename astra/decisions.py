@@ -101,7 +101,8 @@ def settle(edit: Edit, plan: Plan, intent: Settle, origin: Origin) -> None:
 
 
 def stop(edit: Edit, origin: Origin) -> None:
-    stopped, too_late = [], []
+    stopped, too_late = [f"look up {check.details.venue}" for check in edit.chat.checks], []
+    edit.chat.checks.clear()
     reason = "I was removed from the chat." if edit.chat.removed else f"{edit.chat.name_of(origin.speaker)} said stop."
     for plan in edit.chat.plans:
         if plan.errand and plan.errand.state == "committing":

@@ -71,6 +71,14 @@ class AskToBook:
 
 
 @dataclass(frozen=True)
+class AskVenue:
+    """Ask whether a place has room. What the fields leave out is taken from the plan, which stays as it is."""
+
+    plan: str | None
+    fields: Fields
+
+
+@dataclass(frozen=True)
 class ReportBooked:
     """The speaker has booked the plan themselves."""
 
@@ -203,7 +211,7 @@ PlanIntent = (
 Request = Summarise | Explain | Hush | SetCity
 """Only from a message that is put to Astra."""
 Housekeeping = SetAlarm | CancelAlarm | AddTodo | FinishTodo
-Intent = Propose | Stop | SetMode | Say | PlanIntent | Request | Housekeeping
+Intent = Propose | AskVenue | Stop | SetMode | Say | PlanIntent | Request | Housekeeping
 
 
 NEW_PLAN = "new"

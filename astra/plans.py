@@ -130,6 +130,7 @@ class Plan(BaseModel):
     """Stays on the card until the next tap."""
     poll: Poll | None = None
     polls_held: int = 0
+    unasked_checks: int = 0
 
     timed: datetime | None = None
     """When its start was last set."""

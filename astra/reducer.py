@@ -2,7 +2,7 @@
 
 from typing import assert_never
 
-from astra import alarms, conduct, decisions, planning, polls
+from astra import alarms, checks, conduct, decisions, planning, polls
 from astra.cards import card_key, summarise_chat
 from astra.chats import Edit
 from astra.events import ALARM
@@ -11,6 +11,7 @@ from astra.intents import (
     Accept,
     AddTodo,
     AskToBook,
+    AskVenue,
     CallOff,
     CancelAlarm,
     Change,
@@ -60,6 +61,8 @@ def apply(edit: Edit, intent: Intent, origin: Origin) -> Plan | None:
         return planning.propose(edit, intent, origin)
     if isinstance(intent, Stop):
         decisions.stop(edit, origin)
+    elif isinstance(intent, AskVenue):
+        checks.request(edit, _find(edit, intent.plan) if intent.plan else None, intent, origin)
     elif isinstance(intent, SetMode):
         decisions.set_mode(edit, intent, origin)
     elif isinstance(intent, Say):

@@ -122,11 +122,19 @@ def _record_failure(edit: Edit, plan: Plan, errand: Errand, outcome: Outcome) ->
 
     lines = [f"I could not {describe_move(plan, move, edit.wall)}.", reason]
     lines.append(f"Still held: {describe_booking(held, edit.wall)}" if held else "Nothing is booked.")
-    if outcome.status != "unavailable" and move.details.url:
-        lines.append(f"{edit.chat.name_of(errand.booker)}, you can try it yourself at {move.details.url}")
+    # Once the venue knows who is asking, its page may be the booker's own, such as one for a deposit.
+    own_page = outcome.link if errand.state == "committing" else None
+    if outcome.status != "unavailable" and not own_page and (link := outcome.link or move.details.url):
+        lines.append(
+            f"{edit.chat.name_of(errand.booker)}, you can try it yourself at {_without_secrets(link, errand, held)}"
+        )
     edit.say("problem", " ".join(filter(None, lines)), plan, mentions=(errand.booker,))
     _vote_on(edit, plan, offered)
-    if outcome.status != "unavailable" and held and held.manage_url and move.action != "book":
+    if own_page:
+        edit.say(
+            "problem", f"You can finish it with {move.details.venue} here: {own_page}", plan, private_to=errand.booker
+        )
+    elif outcome.status != "unavailable" and held and held.manage_url and move.action != "book":
         edit.say("problem", f"Your link for {held.details.venue}: {held.manage_url}", plan, private_to=held.booker)
 
 

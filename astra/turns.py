@@ -89,7 +89,7 @@ def _answer_the_rest(
             told.add(text)
             edit.answer(Origin.of(message, "local"), text)
     last = next((message for message in reversed(spoken) if message.to_astra), None)
-    if last is None or edit.said:
+    if last is None or edit.said or last.id in edit.answered:
         return
     origin, asks, private = Origin.of(last, "local"), "?" in last.text, bool(edit.chat.private_to)
     if plan := concerned.get(last.id):

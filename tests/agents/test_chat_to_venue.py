@@ -169,3 +169,14 @@ async def test_a_missing_browser_is_named_and_the_plan_is_kept(friends, tmp_path
     await friends.type("Mia: [Book it]")
     assert "ASTRA_BROWSER" in "".join(friends.shown)
     assert (await friends.plan()).status == "agreed"
+
+
+async def test_a_question_about_free_tables_is_looked_up_and_commits_nothing(friends):
+    await friends.agree("{wizard}")
+    venue = friends.chat.venues["wizard"]
+    venue.ledger.fill(FRIDAY.replace(hour=20))
+    await friends.type("Tom: does Lotus have a table at 8?")
+    assert "Lotus Garden has no room on Fri 5 Mar, 8pm for 3 people. It offers" in friends.shown[-1]
+    await friends.type("Tom: astra, do they have room on saturday at 7?")
+    assert "has room on Sat 6 Mar, 7pm" in friends.shown[-1]
+    assert (venue.ledger.writes, (await friends.plan()).start) == ([], FRIDAY)

@@ -5,10 +5,11 @@ from datetime import UTC, datetime, time, timedelta
 import pytest
 from icalendar import Calendar
 
+from astra import legs
 from astra.bookings import Outcome
 from astra.calendar import as_file
 from astra.cities import city_in, find_city
-from astra.intents import CallOff, Change, Explain, Hush, Propose, Respond, StartPoll, Summarise, Vote
+from astra.intents import AskVenue, CallOff, Change, Explain, Hush, Propose, Respond, StartPoll, Stop, Summarise, Vote
 from astra.plans import Fields
 from tests.core.group import DINNER, THAI, Group, confirmed
 
@@ -162,3 +163,26 @@ def test_a_reply_to_the_card_shows_on_it_and_takes_no_message():
     group.says("Mia", Propose(DINNER, invites=True))
     group.says("Tom", Respond("p1", "in"), text="count me in", to_astra=True)
     assert (len(group.said), group.plan.party) == (1, 2)
+
+
+def test_a_check_needs_a_link_and_a_day_and_is_stopped_like_any_errand():
+    group = Group()
+    group.says("Tom", AskVenue(None, Fields(venue="Lotus")), to_astra=True)
+    group.says("Tom", AskVenue(None, THAI), to_astra=True)
+    assert ["link" in group.said[0].text, "a day" in group.said[1].text, group.chat.errands] == [True, True, []]
+    group.agrees().says("Tom", AskVenue("p1", EIGHT))
+    assert [check.details.start.hour for check in group.chat.checks] == [20]
+    group.says("Mia", Stop())
+    assert group.chat.errands == []
+
+
+@pytest.mark.parametrize("committed", [False, True])
+def test_a_page_that_may_be_the_bookers_own_is_handed_over_in_private(committed):
+    group = Group().agrees()
+    group.taps("Mia", "Book it")
+    leg, _ = group.begins()
+    if committed:
+        group.edit(lambda edit: legs.commit(edit, leg))
+    group.edit(lambda edit: legs.end(edit, leg, Outcome(status="needs_person", link="https://lotus.example/go")))
+    holders = [entry.post.private_to for entry in group.outgoing if "/go" in entry.post.text]
+    assert holders == ["mia" if committed else None]

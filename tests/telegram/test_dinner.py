@@ -44,4 +44,5 @@ async def test_an_ordinary_dinner_takes_four_messages_at_most_and_banter_takes_n
     event = Calendar.from_ical(file.data).events[0]
     assert (event.start, event["SEQUENCE"]) == (datetime(2027, 3, 5, 19, tzinfo=UTC), 1)
     assert not any(secret in message.text for message in live.said for secret in ("mia@example.com", "7946"))
-    assert [reason for _, reason in live.api.refusals if not re.search("initiate|not modified", reason)] == []
+    harmless = "initiate|not modified|other getUpdates"  # the last is the poll that the clock's jump cut short
+    assert [reason for _, reason in live.api.refusals if not re.search(harmless, reason)] == []

@@ -36,7 +36,7 @@ async def _attend() -> Report:
 async def must_stop_at_once(draft: Edit, message: Message, *, elsewhere: bool = False) -> bool:
     """While something is under way, here or `elsewhere`, "astra stop" does not wait for a turn or a model."""
     chat = draft.chat
-    under_way = elsewhere or any(plan.is_under_way for plan in chat.plans)
+    under_way = elsewhere or chat.checks or any(plan.is_under_way for plan in chat.plans)
     if not under_way or not (message.to_astra or names_astra(message.text)) or parse_command(message):
         return False
     context = Context(draft.zone, chat.plans, [], {who: member.name for who, member in chat.members.items()})

@@ -8,6 +8,7 @@ from astra.agents.secretary.coordinator.citing import Result, cited, fields_from
 from astra.intents import (
     Accept,
     AskToBook,
+    AskVenue,
     CallOff,
     Change,
     Propose,
@@ -136,6 +137,33 @@ def request_booking(message: int, plan: str) -> Result:
 
 
 @validate_call
+def check_availability(
+    message: int,
+    plan: str | None = None,
+    venue: str | None = None,
+    link: str | None = None,
+    when: str | None = None,
+    party_size: int | None = None,
+) -> Result:
+    """Look on a place's site for free times, when someone wonders whether it has room. Astra posts what it finds.
+
+    It books nothing and leaves the plan as it is.
+
+    Args:
+        message: The number of the new message that wonders.
+        plan: The plan that it is about, if any. What you leave out is taken from it.
+        venue: The place, if it is not the plan's.
+        link: Its web address, copied from the chat.
+        when: The day, the time or both in plain English.
+        party_size: Only if the question names one.
+    """
+    fields, doubt = fields_from(message, plan, None, venue, link, when, party_size)
+    if doubt:
+        raise RefusedError(f"The time is ambiguous: {doubt}")
+    return record(AskVenue(plan or None, fields), message)
+
+
+@validate_call
 def note_own_booking(message: int, plan: str, reference: str | None = None) -> Result:
     """Record that the author has booked the plan as it now stands, or that the venue has confirmed it to them.
 
@@ -185,6 +213,7 @@ PLAN_TOOLS = (
     record_reply,
     cancel_plan,
     request_booking,
+    check_availability,
     note_own_booking,
     repeat_plan,
     start_poll,

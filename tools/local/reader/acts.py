@@ -19,7 +19,7 @@ HEDGING = ("maybe", "maybe_other")
 ENDING = ("cancel", "ask_off")
 IDLE = ("chatter", "question", "private")
 _OF_ASTRA = ("stop", "summary", "auto", "ask_first", "quiet", "speak_up", "why", "city", "remind")
-_ALONE = ("ask", "unavailable", "booked", *_OF_ASTRA)
+_ALONE = ("ask", "check", "unavailable", "booked", *_OF_ASTRA)
 _FAMILIES = (SHAPING, AGREEING, REFUSING, HEDGING, ENDING, IDLE, *((act,) for act in _ALONE))
 
 LIKELY = 0.45

@@ -6,7 +6,7 @@ from contextlib import suppress
 from astra.cities import city_in
 from astra.commands import alarm_intent
 from astra.conduct import GREETING_KEY
-from astra.intents import Explain, Hush, Intent, RefusedError, Say, SetCity, SetMode, Stop, Summarise
+from astra.intents import AskVenue, Explain, Hush, Intent, RefusedError, Say, SetCity, SetMode, Stop, Summarise
 from astra.tools.local.reader.acts import LIKELY, SURE
 from astra.tools.local.reader.thread import Thread
 
@@ -32,6 +32,8 @@ def read(thread: Thread) -> Intent | None:
     line, message = thread.line, thread.message
     if is_stop(thread):
         return Stop()
+    if line.chance("check") > (LIKELY if message.to_astra else SURE):
+        return AskVenue(thread.plan.id if thread.plan else None, line.fields(thread.now, thread.plan))
     if not message.to_astra:
         return None
     if (message.reply_to == GREETING_KEY or line.act == "city") and (city := city_in(message.text)):
