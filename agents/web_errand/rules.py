@@ -22,6 +22,9 @@ def is_look_up(attempt: Attempt, control: Control) -> bool:
 
 
 def risk_of(attempt: Attempt, step: Step, control: Control | None) -> Risk:
+    if not attempt.introduced and attempt.action == "book" and attempt.chosen.date and attempt.chosen.time:
+        # A site may book without a name.
+        return "press" if control and control in attempt.form.buttons("confirm") else "none"
     if not attempt.introduced or (control and step.action == "click" and is_look_up(attempt, control)):
         return "none"
     if step.action == "press" and step.value == "Enter":
@@ -131,7 +134,8 @@ def submission(attempt: Attempt, control: Control | None) -> Submission:
         ),
         content=hash((attempt.chosen, *((field.value, field.chosen) for field in fields))),
         lines_before=frozenset(line.text for line in attempt.page.lines),
-        moves_on=control is not None and (button_kind(control) in MOVING_ON or attempt.form.choice(control) != Table()),
+        moves_on=not attempt.introduced
+        or (control is not None and (button_kind(control) in MOVING_ON or attempt.form.choice(control) != Table())),
     )
 
 

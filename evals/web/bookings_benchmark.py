@@ -1,9 +1,11 @@
 """Times Astra against browser-use and against plain Playwright, turn about in one run.
 
-uv run --with browser-use python -m astra.evals.web.bookings_benchmark
+uv pip install --target FOLDER browser-use
+python -m astra.evals.web.bookings_benchmark FOLDER
 """
 
 import asyncio
+import logging
 import os
 import socket
 import sys
@@ -92,7 +94,7 @@ async def observations(browser: Path, rounds: int, more: tuple[tuple[str, str], 
         return "allow"
 
     with TemporaryDirectory(ignore_cleanup_errors=True) as profile:
-        os.environ.update(QUIET, BROWSER_USE_CONFIG_DIR=profile, BROWSER_USE_LOGGING_LEVEL="critical")
+        os.environ.update(QUIET, BROWSER_USE_CONFIG_DIR=profile)
         async with async_playwright() as playwright:
             flags = [*FLAGS, "--remote-debugging-port=0"]
             context = await playwright.chromium.launch_persistent_context(profile, executable_path=browser, args=flags)
@@ -102,6 +104,7 @@ async def observations(browser: Path, rounds: int, more: tuple[tuple[str, str], 
             session = import_module("browser_use").BrowserSession(
                 cdp_url=f"http://127.0.0.1:{port}", enable_default_extensions=False, highlight_elements=False
             )
+            logging.disable(logging.INFO)
             await session.start()
             ratios = []
             for layout, path, needed in FORMS:
@@ -148,11 +151,14 @@ async def run(rounds: int, more: tuple[tuple[str, str], ...]) -> None:
 
 
 @click.command()
+@click.argument("folder", type=click.Path(exists=True, file_okay=False))
 @click.option("--rounds", default=5, show_default=True)
 @click.option(
     "--page", "more", nargs=2, multiple=True, metavar="URL LABEL", help="Another page on 127.0.0.1 to observe."
 )
-def main(rounds: int, more: tuple[tuple[str, str], ...]) -> None:
+def main(folder: str, rounds: int, more: tuple[tuple[str, str], ...]) -> None:
+    """FOLDER holds browser-use. It is searched last, since browser-use pins libraries that are too old for ADK."""
+    sys.path.append(folder)
     warnings.simplefilter("ignore")
     asyncio.run(run(rounds, more))
 

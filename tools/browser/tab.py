@@ -31,6 +31,7 @@ class Tab:
         self.permit = permit
         self.statuses: dict[Page, int] = {}
         self.frame_numbers: dict[Frame, int] = {}
+        self.children: dict[tuple[Frame, str], Frame | None] = {}
         self.in_flight: dict[Request, float] = {}
         self.sent: set[Request] = set()
         self.dialogs: list[str] = []
@@ -143,12 +144,17 @@ class Tab:
             items.append({"text": item["title"] or "frame", "kind": "frame"})
             with suppress(Error, TimeoutError):
                 async with asyncio.timeout(RESTLESS_SECONDS):
-                    element = await frame.locator(f"[data-astra={item['frame']}]").element_handle()
-                    if (child := await element.content_frame()) and not child.url.startswith("chrome-error:"):
+                    if (child := await self._child(frame, item["frame"])) and not child.url.startswith("chrome-error:"):
                         inner = await self._observe_frame(child, (*path, item["frame"]))
                         items += [part | {"covered": True} if item["covered"] else part for part in inner["items"]]
                         seen["busy"] |= inner["busy"]
         return seen | {"items": items}
+
+    async def _child(self, frame: Frame, ref: str) -> Frame | None:
+        if not (child := self.children.get((frame, ref))) or child.is_detached():
+            element = await frame.locator(f"[data-astra={ref}]").element_handle()
+            child = self.children[frame, ref] = await element.content_frame()
+        return child
 
     def _opened(self, page: Page) -> None:
         self.popups_due = 0

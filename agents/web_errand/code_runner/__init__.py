@@ -14,7 +14,7 @@ from astra.tools.browser.reading.form import FACETS, PARTS, Table
 from astra.tools.browser.script import KEYS
 
 WAIT_SECONDS = 2
-PATIENT_SECONDS = 8
+PATIENT_SECONDS = 6
 
 
 def build_code_runner() -> BaseAgent:
@@ -90,9 +90,9 @@ async def _act(attempt: Attempt, step: Step, control: Control | None) -> None:
     if objection and risk == "commit":
         raise UnfitError(f"refused: {objection}")
     if step.action == "wait":
-        attempt.see(
-            await attempt.browser.wait(PATIENT_SECONDS if gate.in_doubt or attempt.is_loading else WAIT_SECONDS)
-        )
+        awaits_times = attempt.chosen.date and not attempt.chosen.time
+        is_due = gate.in_doubt or attempt.is_loading or awaits_times
+        attempt.see(await attempt.browser.wait(PATIENT_SECONDS if is_due else WAIT_SECONDS))
         return
     await gate.begin(risk, submission, objection)
     code = render(step, control, attempt.page)

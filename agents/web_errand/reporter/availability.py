@@ -55,7 +55,11 @@ def _is_fixed_list(attempt: Attempt) -> bool:
 
 
 def _slots(attempt: Attempt) -> list[tuple[date | None, time]]:
-    return [(slot.day or attempt.chosen.date, slot.time) for slot in attempt.form.slots if slot.free]
+    return [
+        (slot.day or attempt.chosen.date, slot.time)
+        for slot in attempt.form.slots
+        if slot.free and slot.holds(attempt.job.details.party)
+    ]
 
 
 def _options(attempt: Attempt, field: Control) -> list[time]:

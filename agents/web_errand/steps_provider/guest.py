@@ -119,6 +119,11 @@ def _pick_radios(attempt: Attempt) -> list[Step]:
     for _, members in groupby(radios, key=lambda radio: radio.family or radio.group):
         family = list(members)
         party = attempt.job.details.party
+        if meaning("checkbox", family[0].group or family[0].caption) == "marketing":
+            refusals = [radio for radio in family if re.match(r"no\b", radio.label, re.I)]
+            steps += [Step.on(radio) for radio in refusals[:1] if not radio.chosen]
+            if refusals:
+                continue
         if any(radio.chosen and party in (capacity_of(radio.label) or [party]) for radio in family) or any(
             attempt.form.choice(c) != Table()
             for c in attempt.form.controls
@@ -127,8 +132,6 @@ def _pick_radios(attempt: Attempt) -> list[Step]:
             continue
         choice = obvious(attempt, [radio.label for radio in family])
         neutral = [radio for radio in family if radio.label == choice]
-        if meaning("checkbox", family[0].group or family[0].caption) == "marketing":
-            neutral = [radio for radio in family if meaning("button", radio.label) in ("back", "decline")]
         if neutral:
             steps.append(Step.on(neutral[0]))
         elif _is_needed(attempt, family[0]) or _is_held_up(attempt):

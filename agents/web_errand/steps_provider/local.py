@@ -152,7 +152,11 @@ def _unfold(attempt: Attempt) -> Plan | None:
     closed = [
         b for b in form.buttons() if b.opens and not b.expanded and b.zone == "main" and not attempt.times_taken(b)
     ]
-    closed = [b for b in closed if not any(b in form.openers(facet) and getattr(chosen, facet) for facet in FACETS)]
+    closed = [
+        b
+        for b in closed
+        if not b.name.isdigit() and not any(b in form.openers(facet) and getattr(chosen, facet) for facet in FACETS)
+    ]
     return _first(attempt, "Open the next section.", closed) if tried < MOST_DETOURS else None
 
 
@@ -191,6 +195,7 @@ def _forward(attempt: Attempt) -> list[Control]:
         if (
             button.zone != "main"
             or button.expanded
+            or form.turns_calendar(button)
             or not (kind in kinds or (kind in ("other", "manage") and button.submits and is_ours))
         ):
             continue
@@ -206,7 +211,23 @@ def _forward(attempt: Attempt) -> list[Control]:
         ranked.append(
             ((not searches_first, not button.floating, dismisses, not is_ours, bool(button.href), order), button)
         )
-    return [button for _, button in sorted(ranked, key=lambda entry: entry[0])]
+    return [button for _, button in sorted(ranked, key=lambda entry: entry[0])] or _only_way_on(attempt)
+
+
+def _only_way_on(attempt: Attempt) -> list[Control]:
+    """With the booking all set, the one button that is not known to do something else, however it is worded."""
+    if attempt.action != "book" or not attempt.introduced or not (attempt.chosen.date and attempt.chosen.time):
+        return []
+    buttons = [
+        button
+        for button in attempt.form.buttons("other", "decline", "accept")
+        if button.zone == "main"
+        and button.role == "button"
+        and not button.opens
+        and not re.search(r"[£$€]", button.name)
+        and (button.submits or (button.name and button_kind(button) != "decline"))
+    ]
+    return buttons if len(buttons) == 1 else []
 
 
 def _follow_a_link(attempt: Attempt) -> Plan | None:

@@ -10,7 +10,7 @@ from astra.tools.browser.page import Control, Option
 from astra.tools.browser.reading.choices import is_free
 from astra.tools.browser.reading.fields import button_kind
 from astra.tools.browser.reading.meaning import meaning
-from astra.tools.browser.reading.notation import capacity_of, count_of, times_of
+from astra.tools.browser.reading.notation import capacity_of, count_of, times_in, times_of
 from astra.tools.browser.reading.statements import statements
 
 ARROW_REACH = 24
@@ -90,13 +90,15 @@ def _set_day(attempt: Attempt) -> list[Step]:
     field = form.field("date")
     if field and field.input == "datetime-local":
         return [Step.on(field, "fill", value)] if field.value != (value := f"{start:%Y-%m-%dT%H:%M}") else []
-    if attempt.chosen.date == day:
+    lists_sittings = field is not None and bool(field.options) and bool(times_in(field.value))
+    if attempt.chosen.date == day and not (lists_sittings and attempt.chosen.time != start.time()):
         return []
     month: dict[str, int | str] = {"year": day.year, "month": day.month}
     if not (form.days or form.field("day")) and (steps := _set_parts(attempt, month, closed)):
         return steps  # the month decides which days are listed
     if field and field.options:
-        return _select(field, [o for o in field.options if form.dates.one(o.value, o.label) == day], closed)
+        options = [o for o in field.options if form.dates.one(o.value, o.label) == day]
+        return _select(field, [o for o in options if times_in(o.label) in ([], [start.time()])], closed)
     if form.field("day") and form.field("month"):
         return _set_parts(attempt, {"year": day.year, "month": day.month, "day": day.day}, closed)
     if field and field.input == "date":
@@ -225,6 +227,7 @@ def _set_time(attempt: Attempt) -> list[Step]:
     if searches and (attempt.edited or not (slots or attempt.history)):
         return [] if slots else _open(attempt, "time")
     exact = [slot for slot in slots if slot.time == start.time() and slot.day in (None, start.date())]
+    exact = [slot for slot in exact if slot.holds(attempt.job.details.party)]
     if free := [Step.on(slot.control) for slot in exact if slot.free]:
         return (
             free[::-1][:1]
@@ -276,6 +279,7 @@ def _show_more(attempt: Attempt) -> list[Step]:
         for b in form.buttons("later", "earlier", "more")
         if b.name
         and not re.search(r"month|week|day|date|^\W+$", b.name, re.I)
+        and not form.turns_calendar(b)
         and (button_kind(b) != "more" or b.name.lower().strip(" .…+") == "more")  # not a stepper
     ]
     tabs = [

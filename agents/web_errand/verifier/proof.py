@@ -73,7 +73,10 @@ def _doubt(attempt: Attempt, verdict: Verdict, local: Verdict | None) -> str | N
 
 
 def _matching(attempt: Attempt, verdict: Verdict) -> Verdict:
-    if attempt.action != "cancel" and not all(stated(attempt.form, attempt.wanted).values()):
+    older = (
+        attempt.gate.last.lines_before if attempt.gate.last and attempt.action == "book" else ()
+    )  # such as what's on
+    if attempt.action != "cancel" and not all(stated(attempt.form, attempt.wanted, older).values()):
         return Verdict(result="unknown", reason=MISMATCH)
     return verdict
 

@@ -7,7 +7,7 @@ from datetime import date, time, timedelta
 from astra.tools.browser.page import Control, Line, Page
 from astra.tools.browser.reading.fields import button_kind
 from astra.tools.browser.reading.meaning import meaning, plain
-from astra.tools.browser.reading.notation import Dates, count_of, head_counts_in, times_in, times_of
+from astra.tools.browser.reading.notation import Dates, capacity_of, count_of, head_counts_in, times_in, times_of
 
 SHORTEST_CALENDAR = 7
 CAPTION_REACH = 16
@@ -21,6 +21,13 @@ class Slot:
     day: date | None
     """Set where a page shows several days' times at once."""
     free: bool
+
+    def holds(self, party: int) -> bool:
+        """Times may be listed under rooms of several sizes."""
+        control = self.control
+        return all(
+            party in (capacity_of(words) or [party]) for words in (control.heads, control.caption) if len(words) < 60
+        )
 
 
 @dataclass(frozen=True)

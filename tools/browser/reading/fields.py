@@ -31,7 +31,7 @@ PERSONAL = ("name", "first_name", "last_name", "email", "phone")
 BY_KEY_WORD = (
     (r"\bemail\b", "email"),
     (r"\b(tele)?phone\b|\bmobile\b", "phone"),
-    (r"\byour (full )?name\b", "name"),
+    (r"\b(your|what|the) (full )?name\b", "name"),
     (r"\bhow many\b(?!.*\b(child|kid|high|hour|minute|lane|room|court|game|night|car|veg))", "party"),
 )
 MARKETING = re.compile(r"newsletter|marketing|promo|\boffers\b|\bdeals\b|mailing", re.I)
@@ -101,7 +101,10 @@ def _by_words(field: Control) -> tuple[str, float]:
     kind, score = max(likeness("field", label), likeness("field", field.label), key=lambda found: found[1])
     if score < SURE:
         # A placeholder may be all the name that a field has, with the question above it.
-        question = re.split(r"[.,!] ", field.caption)[-1] if field.name == field.placeholder else ""
+        is_below_question = field.name == field.placeholder or (
+            score < LEAST_UNDERSTOOD and field.caption.endswith("?")
+        )
+        question = re.split(r"[.,!] ", field.caption)[-1] if is_below_question else ""
         prompt = field.options[0].label if field.options and not field.options[0].value else ""
         others = [field.placeholder, prompt, question, *field.markup.split()[:2], "" if field.name else field.group]
         second = max((likeness("field", words) for words in others), key=lambda found: found[1])

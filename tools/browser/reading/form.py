@@ -49,6 +49,13 @@ class Form:
         self.sizes = find_sizes(page, {*self.days, *(slot.control.ref for slot in self.slots)})
         self.stepper = find_stepper(page)
         self.kinds = {c.ref: field_kind(c, self.dates) for c in page.controls if c.is_field}
+        if "last_name" not in self.kinds.values():
+            unsure = [
+                c.ref
+                for c in page.controls
+                if self.kinds.get(c.ref) == "first_name" and likeness("field", c.label)[1] < 0.95
+            ]
+            self.kinds |= dict.fromkeys(unsure, "name")
         for facet in FACETS:  # beside a field that is surely for the party, one that only might be is not
             claimants = {
                 c.ref: is_surely(facet, c, self.dates) for c in page.controls if self.kinds.get(c.ref) == facet
@@ -67,7 +74,10 @@ class Form:
         aside = {c.form for c in self.page.controls if c.submits and button_kind(c) in ("aside", "sign_in")}
         aside -= {c.form for c in self.page.controls if c.submits and button_kind(c) not in ("aside", "sign_in")}
         aside |= {c.form for c in self.page.controls if c.form and c.input == "search" and c.role != "combobox"}
-        aside -= {c.form for c in self.page.controls if self.kinds.get(c.ref) in FACETS}
+        tables = {c.form for c in self.page.controls if self.kinds.get(c.ref) in FACETS}
+        people = {c.form for c in self.page.controls if self.kinds.get(c.ref) in PERSONAL and not c.floating}
+        aside |= people - {""} if tables & people else set()  # a contact form, beside a booking form that is whole
+        aside -= tables
         return [
             c
             for c in self.page.controls
@@ -90,6 +100,12 @@ class Form:
     def _buttons(self) -> list[Control]:
         steps = (self.stepper.more, self.stepper.fewer) if self.stepper else ()
         return [c for c in self.controls if not (c.is_field or c.is_toggle or c in steps or self.choice(c) != Table())]
+
+    def turns_calendar(self, button: Control) -> bool:
+        """Plain "Next" turns a calendar's page when it is above the days, and a wizard's when it is below."""
+        first = next((control for control in self.page.controls if control.ref in self.days), None)
+        is_above = first is not None and self.page.place(button) < self.page.place(first)
+        return is_above and bool(re.match("next|forward|prev|back", button.name, re.I))
 
     def choice(self, control: Control) -> Table:
         """What clicking the control would pick."""

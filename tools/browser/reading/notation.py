@@ -24,6 +24,7 @@ HEAD_COUNT = re.compile(
 
 ISO = re.compile(r"(?<!\d)(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 NUMERIC = re.compile(r"(?<![\d./-])(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?!\d)")
+YEARLESS = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*[,.]? (\d\d?)/(\d\d?)(?![\d/])", re.I)
 FORMAT = re.compile(r"\b(dd?|mm?|yyyy|tt|jj)([-/. ])(dd?|mm?)\2(dd?|yyyy|yy|jjjj|aaaa)\b", re.I)
 CODES = dict.fromkeys(("d", "dd", "tt", "jj"), "%d") | dict.fromkeys(("m", "mm"), "%m")
 CODES |= dict.fromkeys(("yyyy", "jjjj", "aaaa"), "%Y") | {"yy": "%y"}
@@ -139,7 +140,7 @@ class Dates:
         return date(int(year[0]) if year else self._year_of(month), month, 1)
 
     def without(self, text: str) -> str:
-        for pattern in (ISO, NUMERIC, *self._worded, CLOCK):
+        for pattern in (ISO, NUMERIC, YEARLESS, *self._worded, CLOCK):
             text = pattern.sub(" ", text)
         return text
 
@@ -163,6 +164,12 @@ class Dates:
                 yield 2000 + int(year) % 100, int(second), int(first)
             if not day_first:
                 yield 2000 + int(year) % 100, int(first), int(second)
+        for weekday, first, second in YEARLESS.findall(text):
+            # Only the weekday can tell 05/03 from 03/05.
+            for day, month in ((int(first), int(second)), (int(second), int(first))):
+                with suppress(ValueError):
+                    if f"{date(self._year_of(month), month, day):%a}".lower() == weekday.lower():
+                        yield None, month, day
         for pattern in self._worded:
             for match in pattern.finditer(text):
                 yield int(match["year"] or 0), self.months[match["month"].lower()], int(match["day"])

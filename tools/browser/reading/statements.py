@@ -22,6 +22,13 @@ HEDGE = re.compile(
 CODE = re.compile(
     r"(?<![\w@./-])#?((?=[A-Za-z_-]*\d)[A-Za-z0-9][A-Za-z0-9_-]{2,39}|[A-Z]{2,4}-[A-Z]{4,}|[A-Z]{5,10})(?![\w@/-]|\.\w)"
 )
+# A head must give some kind to a restaurant's name or a dish. News of a booking has at least one word of its trade.
+TOPICAL = re.compile(
+    r"book|r[eé]serv|conf[ie]rm|request|[ei]nquir|table|cancel|chang|updat|sav|schedul|avail|full|\byou|\bwe\b|\bno\b|sorry"
+    r"|pending|approv|closed|taken|gone|sold|success|amend|modif|mov|delet|releas|diary|another|bestätig|anfrage|demande"
+    r"|gebucht|complet|solicitud|richiesta|aanvraag|tisch|melden|dispon",
+    re.I,
+)
 FAULT = re.compile(
     r"\b(please|must|sorry|invalid|required?|error|wrong|incorrect|missing|expired|not|no|cannot|only|again)\b|n['’]t\b",
     re.I,
@@ -59,14 +66,16 @@ def kind_of(sentence: str, dates: Dates) -> str:
     kind, chance = likeness("sentence", dates.without(sentence))
     if kind in DONE and times_in(sentence) and len(plain(dates.without(sentence)).split()) < 2:
         return "other"  # "19:00 Booked" is someone else's, in a timetable
+    if kind in (*DONE, "requested", "full") and (chance < SURE or not (chance == 1 or TOPICAL.search(sentence))):
+        return "hedged" if kind in DONE and HEDGE.search(sentence) else "other"
     if kind in DONE and HEDGE.search(sentence):
         return "hedged"
-    return "other" if kind in DONE and chance < SURE else kind
+    return kind
 
 
-def stated(form: Form, wanted: Table) -> dict[str, bool]:
+def stated(form: Form, wanted: Table, besides: Collection[str] = ()) -> dict[str, bool]:
     """For each facet that the text gives as part of a booking's summary, whether the wanted value is among them."""
-    lines = [line.text for line in form.page.lines if len(line.text) < 200]
+    lines = [line.text for line in form.page.lines if len(line.text) < 200 and line.text not in besides]
     found: list[dict[str, Sequence[object]]] = [
         {"date": form.dates.within(line), "time": either_half(line), "party": head_counts_in(line)} for line in lines
     ]
