@@ -1,6 +1,7 @@
 """`astra book`: one booking on a site, with the operator as the booker."""
 
 import asyncio
+import gc
 import json
 import os
 import re
@@ -72,6 +73,7 @@ def book(
     if script and outcome.script:
         script.touch(0o600)  # it holds the contact details
         script.write_text(outcome.script, encoding="utf-8")
+    gc.freeze()  # collecting all of ADK on the way out takes seconds, which would be added to Ctrl-C
     sys.exit(0 if outcome.status in ("confirmed", "requested") else 1)
 
 

@@ -26,8 +26,18 @@ CODE = re.compile(
 TOPICAL = re.compile(
     r"book|r[eé]serv|conf[ie]rm|request|[ei]nquir|table|cancel|chang|updat|sav|schedul|avail|full|\byou|\bwe\b|\bno\b|sorry"
     r"|pending|approv|closed|taken|gone|sold|success|amend|modif|mov|delet|releas|diary|another|bestätig|anfrage|demande"
-    r"|gebucht|complet|solicitud|richiesta|aanvraag|tisch|melden|dispon",
+    r"|gebucht|complet|solicitud|richiesta|aanvraag|tisch|melden|dispon|touch",
     re.I,
+)
+SETTLED = re.compile(
+    r"(?<!fully )booked|r[eé]serv[eéi]|conf[ie]rm|schedul|secur|sav|complet|made|success|accept|approv|guarant"
+    r"|creat|sorted"
+    r"|\b(set|in|on|down|go|yours|got|have a)\b|cancel|delet|remov|releas|withdr|updat|chang|modif|amend|mov|appl"
+    r"|bestätig|erfolg|bevestig",
+    re.I,
+)
+AWAITED = re.compile(
+    r"\b(booking|reservation|table|request) (will|has yet to) be (confirmed|approved|reviewed)\b", re.I
 )
 FAULT = re.compile(
     r"\b(please|must|sorry|invalid|required?|error|wrong|incorrect|missing|expired|not|no|cannot|only|again)\b|n['’]t\b",
@@ -66,6 +76,10 @@ def kind_of(sentence: str, dates: Dates) -> str:
     kind, chance = likeness("sentence", dates.without(sentence))
     if kind in DONE and times_in(sentence) and len(plain(dates.without(sentence)).split()) < 2:
         return "other"  # "19:00 Booked" is someone else's, in a timetable
+    if AWAITED.search(sentence) and kind not in ("payment", "review"):
+        return "requested"
+    if kind in DONE and chance < 1 and not SETTLED.search(sentence):
+        return "hedged" if HEDGE.search(sentence) else "other"
     if kind in (*DONE, "requested", "full") and (chance < SURE or not (chance == 1 or TOPICAL.search(sentence))):
         return "hedged" if kind in DONE and HEDGE.search(sentence) else "other"
     if kind in DONE and HEDGE.search(sentence):
