@@ -79,7 +79,8 @@ def kind_of(sentence: str, dates: Dates) -> str:
     if AWAITED.search(sentence) and kind not in ("payment", "review"):
         return "requested"
     if kind in DONE and chance < 1 and not SETTLED.search(sentence):
-        return "hedged" if HEDGE.search(sentence) else "other"
+        is_warm = re.search("see you|thank|welcom", sentence, re.I)
+        return "hedged" if HEDGE.search(sentence) else "thanks" if is_warm else "other"
     if kind in (*DONE, "requested", "full") and (chance < SURE or not (chance == 1 or TOPICAL.search(sentence))):
         return "hedged" if kind in DONE and HEDGE.search(sentence) else "other"
     if kind in DONE and HEDGE.search(sentence):
