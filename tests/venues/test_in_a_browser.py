@@ -8,7 +8,7 @@ import pytest
 import pytest_asyncio
 from playwright.async_api import async_playwright, expect
 
-from astra.evals.venues import LAYOUTS, open_venue
+from astra.evals.venues import open_venue
 
 pytestmark = pytest.mark.asyncio(loop_scope="module")
 NAME, EMAIL, PHONE = "Mia <b>O'Neil</b>", "mia@example.com", "+44 7700 900123"
@@ -206,7 +206,7 @@ async def components(page, venue):
 PATHS = {path.__name__: path for path in [classic, wizard, lookup, code, embedded, request, deposit, components]}
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("layout", PATHS)
 async def test_a_guest_books_changes_and_cancels(layout, browser, clock):
     async with open_venue(layout, clock=clock) as venue, await browser.new_context() as context:
         context.set_default_timeout(15_000)

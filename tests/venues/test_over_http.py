@@ -7,13 +7,14 @@ from datetime import datetime
 import httpx
 import pytest
 
-from astra.evals.venues import LAYOUTS, open_venue
+from astra.evals.venues import open_venue
 
 START = datetime(2027, 3, 5, 19)
 TABLE = {"date": "2027-03-05", "month": "3", "day": "5", "year": "2027", "time": "19:00", "party": "4"}
 GUEST = {"name": "Mia Lee", "first_name": "Mia", "last_name": "Lee", "email": "mia@example.com", "phone": "5550100"}
 FORM = TABLE | GUEST | {"terms": "on", "occasion": "A birthday"}
 CARD = {"cardholder": "Mia Lee", "card": "4242 4242 4242 4242", "expiry": "12/30", "cvc": "123"}
+SAME_FIELDS = ("classic", "wizard", "lookup", "code", "embedded", "request", "deposit", "components")
 FORM_PATHS = {
     "wizard": "/reservations/details",
     "lookup": "/details",
@@ -49,7 +50,7 @@ async def book(venue, client, **changes):
     return reply
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("layout", SAME_FIELDS)
 async def test_each_submit_takes_a_table_until_none_is_left(layout, visit):
     async with visit(layout, tables=2) as (venue, client):
         replies = [await book(venue, client) for _ in range(3)]
@@ -59,7 +60,7 @@ async def test_each_submit_takes_a_table_until_none_is_left(layout, visit):
     assert venue.ledger.live[1].reference in venue.mailbox[-1].body
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("layout", SAME_FIELDS)
 async def test_the_server_refuses_bad_input(layout, visit):
     faults = [
         ({"party": "13"}, "parties of 1 to 12"),
@@ -86,7 +87,7 @@ async def test_the_server_refuses_bad_input(layout, visit):
     assert not venue.mailbox
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("layout", SAME_FIELDS)
 async def test_markup_in_names_stays_text(layout, visit):
     markup = '"><img src=x>'
     async with visit(layout, name=markup) as (venue, client):

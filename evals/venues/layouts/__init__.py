@@ -3,13 +3,32 @@
 from astra.evals.venues.layouts.classic import Classic
 from astra.evals.venues.layouts.code import Code
 from astra.evals.venues.layouts.components import Components
+from astra.evals.venues.layouts.counter import Counter
 from astra.evals.venues.layouts.deposit import Deposit
 from astra.evals.venues.layouts.embedded import Embedded
+from astra.evals.venues.layouts.gasthaus import Gasthaus
+from astra.evals.venues.layouts.inn import Inn
 from astra.evals.venues.layouts.lookup import Lookup
 from astra.evals.venues.layouts.request import Enquiry
+from astra.evals.venues.layouts.sentence import Sentence
+from astra.evals.venues.layouts.smokehouse import Smokehouse
 from astra.evals.venues.layouts.wizard import Wizard
 from astra.evals.venues.venue import Venue
 
-_KINDS: list[type[Venue]] = [Classic, Wizard, Lookup, Code, Embedded, Enquiry, Deposit, Components]
+_KINDS: list[type[Venue]] = [
+    Classic,
+    Wizard,
+    Lookup,
+    Code,
+    Embedded,
+    Enquiry,
+    Deposit,
+    Components,
+    Inn,
+    Smokehouse,
+    Sentence,
+    Gasthaus,
+    Counter,
+]
 VENUES = {kind.layout: kind for kind in _KINDS}
 LAYOUTS = tuple(VENUES)
