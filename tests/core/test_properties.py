@@ -13,6 +13,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 
 from astra import legs
 from astra.bookings import Outcome
+from astra.downtime import Absence, resume
 from astra.errands import HaltedError
 from astra.intents import (
     Accept,
@@ -20,6 +21,7 @@ from astra.intents import (
     CallOff,
     Change,
     Decide,
+    Hush,
     Reject,
     ReportBooked,
     Respond,
@@ -27,8 +29,9 @@ from astra.intents import (
     Stop,
 )
 from astra.plans import Fields
+from astra.schedule import do_what_is_due
 from astra.wording import describe_details
-from tests.core.group import FRIDAY, LOTUS, MARISOL, THAI, Group, confirmed
+from tests.core.group import FRIDAY, LOTUS, MARISOL, NIGHT, THAI, Group, confirmed
 
 names = st.sampled_from(["Mia", "Tom", "Raj", "Ana", "Admin"])
 fields = st.sampled_from(
@@ -41,7 +44,7 @@ intents = st.one_of(
     changes,
     st.builds(Change, st.just("p1"), fields, st.booleans(), st.sampled_from([(), ("venue",), ("at",)])),
     st.sampled_from([Accept("p1"), Reject("p1"), CallOff("p1"), AskToBook("p1"), ReportBooked("p1"), Stop()]),
-    st.sampled_from([SetMode("auto"), SetMode("ask")]),
+    st.sampled_from([SetMode("auto"), SetMode("ask"), Hush(), Hush(muted=False)]),
 )
 answers = st.sampled_from(
     ["confirmed"] * 5
@@ -57,7 +60,7 @@ def small_recount(before, after):
 class Dinner(RuleBasedStateMachine):
     @initialize(keyless=st.booleans(), booked=st.booleans(), auto=st.booleans())
     def start(self, keyless, booked, auto):
-        self.group = Group(keyless)
+        self.group = Group(keyless, NIGHT)
         if auto:
             self.group.says("Admin", SetMode("auto"))
             self.group.taps("Admin", "Switch to auto")
@@ -79,7 +82,7 @@ class Dinner(RuleBasedStateMachine):
 
     @rule(name=names, intent=intents)
     def someone_speaks(self, name, intent):
-        self.group.says(name, intent)
+        self.group.says(name, intent, to_astra=isinstance(intent, Hush))
 
     @precondition(lambda self: self.plan.offer)
     @rule(name=names)
@@ -94,6 +97,16 @@ class Dinner(RuleBasedStateMachine):
     def time_passes(self, minutes):
         if self.group.now.date() < FRIDAY - timedelta(days=2):
             self.group.waits(minutes=minutes)
+
+    @rule(minutes=st.sampled_from([1, 6, 600]))
+    def astra_is_away(self, minutes):
+        since, self.group.behind = self.group.now, True
+        self.time_passes(minutes)
+        self.group.edit(lambda edit: resume(edit, Absence(since, lost_taps=True, lost_messages=False)))
+        self.group.behind = False
+        if not self.plan.errand:
+            self.announced.clear()
+        self.group.edit(do_what_is_due)
 
     def tap(self, button, name):
         offer, shown_now = self.plan.offer, button in self.group.card.buttons
@@ -216,6 +229,7 @@ class Dinner(RuleBasedStateMachine):
     def note_announcements(self):
         if self.plan.offer and self.plan.offer.goes_ahead_at:
             assert "unless someone stops me" in self.group.card.text
+            assert not self.group.chat.muted and not NIGHT.cover(self.group.now)
             self.announced.setdefault(self.plan.offer.move, self.group.now)
 
     @invariant()
