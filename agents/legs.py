@@ -5,6 +5,7 @@ import logging
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from astra import checks, legs
 from astra.agents.booker import carry_out, check_availability
@@ -19,11 +20,34 @@ log = logging.getLogger(__name__)
 LOOK_EVERY_SECONDS = 0.2
 
 
+class Place:
+    """One of the few places for an errand at work. One that waits for a person gives its place up meanwhile."""
+
+    def __init__(self, places: asyncio.Semaphore) -> None:
+        self._places, self._held = places, False
+
+    async def take(self) -> None:
+        self._held = await self._places.acquire()
+
+    def leave(self) -> None:
+        if self._held:
+            self._held = False
+            self._places.release()
+
+    async def run(self, work: Callable[[], Awaitable[Outcome]]) -> Outcome:
+        await self.take()
+        try:
+            return await work()
+        finally:
+            self.leave()
+
+
 @dataclass
 class ChatSupervisor:
     archive: Archive
     chat: str
     leg: legs.Leg
+    place: Place
 
     async def errand(self) -> Errand:
         return self.leg.find(await self.archive.load(self.chat))[1]
@@ -41,10 +65,12 @@ class ChatSupervisor:
         if (await self.errand()).unwanted:
             return None
         await self.archive.edit(self.chat, lambda edit: legs.ask(edit, self.leg, question))
+        self.place.leave()
         with suppress(TimeoutError):
             async with asyncio.timeout(legs.ANSWER_WITHIN.total_seconds()):
                 while (errand := await self.errand()).question and not errand.unwanted:
                     await asyncio.sleep(LOOK_EVERY_SECONDS)
+        await self.place.take()
         return await self.archive.edit(self.chat, lambda edit: legs.take_answer(edit, self.leg))
 
 
@@ -71,7 +97,9 @@ async def _run_check(errand: ErrandRef, services: Services) -> None:
             raise HaltedError
 
     if details := await archive.edit(errand.chat, lambda edit: checks.begin(edit, errand.id)):
-        outcome = await _while_wanted(check_availability(details, services), look)
+        outcome = await _while_wanted(
+            Place(services.errand_places).run(partial(check_availability, details, services)), look
+        )
         await archive.edit(errand.chat, lambda edit: checks.end(edit, errand.id, outcome))
 
 
@@ -83,6 +111,7 @@ async def run_leg(errand: ErrandRef, services: Services) -> None:
             await _run_check(errand, services)
         elif begun := await archive.edit(errand.chat, lambda edit: legs.begin(edit, errand.id)):
             leg, job = begun
-            supervisor = ChatSupervisor(archive, errand.chat, leg)
-            outcome = await _while_wanted(carry_out(job, supervisor, services), supervisor.errand)
+            supervisor = ChatSupervisor(archive, errand.chat, leg, Place(services.errand_places))
+            work = supervisor.place.run(partial(carry_out, job, supervisor, services))
+            outcome = await _while_wanted(work, supervisor.errand)
             await archive.edit(errand.chat, lambda edit: legs.end(edit, leg, outcome))

@@ -1,5 +1,6 @@
 """Everything that a turn or a leg works with, built in one place and passed down."""
 
+import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
@@ -15,6 +16,8 @@ from astra.events import Attachment
 from astra.settings import Settings
 from astra.store import Record, Store, open_store
 from astra.tools.models import connect_model
+
+ERRANDS_AT_WORK = 4
 
 
 class Channel:
@@ -42,6 +45,7 @@ class Services:
     channel: Channel = field(default_factory=Channel)
     on_commit: Callable[[str, Sequence[Record]], None] = lambda chat, records: None
     """Sees what each edit of a chat has stored."""
+    errand_places: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(ERRANDS_AT_WORK))
 
     @property
     def archive(self) -> Archive:

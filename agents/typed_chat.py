@@ -69,7 +69,7 @@ class TypedChat:
 
         def give_up(edit: Edit) -> None:
             for member in edit.chat.members:
-                if errand := legs.waiting_for(edit.chat, member):
+                for errand in filter(None, (plan.errand for plan in legs.waiting_for(edit.chat, member))):
                     errand.unwanted = True
 
         await self.settle()

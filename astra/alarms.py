@@ -32,11 +32,20 @@ def set_alarm(edit: Edit, intent: SetAlarm, origin: Origin) -> None:
         raise RefusedError("Nobody asked Astra for that reminder.")
     if not edit.wall < intent.at < edit.wall + FURTHEST:
         raise RefusedError(f"{when} has passed, or is more than a year off: give me another time.")
+    note = _note(intent.note)
+    # The message has been edited, and its old alarm gives way.
+    chat.alarms = [one for one in chat.alarms if one.source != origin.source or not origin.edited]
     if len(chat.alarms) >= MOST_ALARMS:
         raise RefusedError(f"I can keep {MOST_ALARMS} reminders at once: cancel one first.")
-    note = _note(intent.note)
     alarm = Alarm(
-        id=_new_id(chat, "r"), at=intent.at, note=note, aloud=intent.aloud, asked=origin.to_astra, topic=origin.topic
+        is_timer=intent.is_timer,
+        source=origin.source,
+        id=_new_id(chat, "r"),
+        at=intent.at,
+        note=note,
+        aloud=intent.aloud,
+        asked=origin.to_astra,
+        topic=origin.topic,
     )
     chat.alarms.append(alarm)
     if intent.aloud:

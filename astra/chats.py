@@ -34,6 +34,8 @@ class Alarm(BaseModel):
     note: str
     aloud: bool
     """The note is posted as it stands. Otherwise it wakes the coordinator."""
+    is_timer: bool
+    source: str
     asked: bool
     """A member asked for it, so Astra may speak when it goes off."""
     topic: str | None = None

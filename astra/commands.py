@@ -6,11 +6,13 @@ from datetime import datetime, time
 from astra.alarms import list_reminders
 from astra.chats import Edit
 from astra.cities import find_city
-from astra.conduct import COMMANDS, help_text
+from astra.conduct import COMMANDS
+from astra.errands import Question
 from astra.events import Message
 from astra.intents import (
     CancelAlarm,
     Explain,
+    Help,
     Hush,
     Intent,
     RefusedError,
@@ -28,8 +30,11 @@ from astra.plans import Fields, Plan
 from astra.posts import plan_of
 from astra.when import resolve_when, when_spans
 
-UNTIMED_ALARM = time(9)
+USUAL_HOURS = {"morning": 9, "lunchtime": 12, "afternoon": 15, "evening": 18, "night": 20, "tonight": 20}
+UNKNOWN_CITY = "I do not know that city. Name a large one nearby, with its country, or a zone: /city Asia/Kolkata"
+REMINDER_USAGE = "Set one with /remind friday 5pm bring cash, or end one with /remind cancel r1."
 
+_PART_OF_DAY = re.compile(rf"\b({'|'.join(USUAL_HOURS)})\b", re.IGNORECASE)
 _COMMAND = re.compile(r"/(\w+)(?:\s+(.*))?", re.DOTALL)
 
 
@@ -60,7 +65,7 @@ def intent_of_command(edit: Edit, message: Message) -> Intent:
         case ("auto", words):
             return SetMode("ask" if words.lower() == "off" else "auto")
         case ("booked", words):
-            return ReportBooked(_plan_meant(edit, message).id, words.split()[-1] if words else None)
+            return ReportBooked(_plan_meant(edit, message).id, Question(about="code", text="").pick_answer(words))
         case ("city", words):
             return city_intent(words)
         case ("poll", words):
@@ -68,37 +73,38 @@ def intent_of_command(edit: Edit, message: Message) -> Intent:
             options = [part.strip() for part in re.split(r"[,;\n]|\bor\b", words) if part.strip()]
             return StartPoll(plan.id, tuple(_option(edit, message, plan, option) for option in options))
         case ("remind", ""):
-            usage = "Set one with /remind friday 5pm bring cash, or end one with /remind cancel r1."
-            return Say(f"{list_reminders(edit)}\n{usage}")
+            return Say(f"{list_reminders(edit)}\n{REMINDER_USAGE}")
         case ("remind", words) if words.lower().startswith("cancel "):
             return CancelAlarm(words.split()[-1].lower())
         case ("remind", words):
             return alarm_intent(words, message.at.astimezone(edit.zone))
-    return Say(help_text(edit))
+    return Help()
 
 
 def city_intent(words: str) -> SetCity:
     if city := find_city(words):
         return SetCity(city.name, city.zone)
-    raise RefusedError(
-        "I do not know that city. Name a large one nearby, with its country, or a zone: /city Asia/Kolkata"
-    )
+    raise RefusedError(UNKNOWN_CITY)
 
 
-def alarm_time(words: str, now: datetime) -> datetime:
-    when = resolve_when(words, now)
-    if when.doubt or not (when.day or when.at):
+def alarm_at(words: str, now: datetime, note: str, aloud: bool) -> SetAlarm:
+    when, part = resolve_when(words, now), _PART_OF_DAY.search(words)
+    if when.doubt or not (when.day or when.at or part):
         raise RefusedError(when.doubt or "Tell me when, as in “friday 5pm” or “in 2 hours”.")
-    return datetime.combine(when.day or now.date(), when.at or UNTIMED_ALARM)
+    at = when.at or time(USUAL_HOURS[part[1].lower() if part else "morning"])
+    is_timer = any(kind == "shift" for _, _, kind in when_spans(words))
+    return SetAlarm(datetime.combine(when.day or now.date(), at), note, aloud, is_timer)
 
 
 def alarm_intent(words: str, now: datetime) -> SetAlarm:
     """The note is what is left without the time."""
     note = words
     for start, end, _ in reversed(when_spans(words)):
-        note = re.sub(r"\b(?:at|on|in)\s+$", "", note[:start], flags=re.IGNORECASE) + note[end:]
+        before, after = re.sub(r"(?i)\b(?:at|on|in)\s+$", "", note[:start]), note[end:].lstrip()
+        part = _PART_OF_DAY.match(after)
+        note = before + after[part.end() if part else 0 :]
     note = re.sub(r"^\W*(?:(?:me|us|everyone)\b\W*)?(?:(?:to|that|about)\b)?", "", note, flags=re.IGNORECASE)
-    return SetAlarm(alarm_time(words, now), note.strip(" ,.?"), aloud=True)
+    return alarm_at(words, now, note.strip(" ,.?"), aloud=True)
 
 
 def _plan_meant(edit: Edit, message: Message) -> Plan:

@@ -58,7 +58,10 @@ def hush(edit: Edit, muted: bool, origin: Origin) -> None:
 
 
 def set_city(edit: Edit, intent: SetCity, origin: Origin) -> None:
+    timers = [(alarm, edit.moment_at(alarm.at)) for alarm in edit.chat.alarms if alarm.is_timer]
     edit.chat.city, edit.chat.zone = intent.city, ZoneInfo(intent.zone)
+    for alarm, moment in timers:
+        alarm.at = edit.wall_at(moment)
     edit.answer(origin, f"{intent.city}, where it is {describe_time(edit.wall.time())}. If that is wrong, use /city.")
 
 

@@ -4,7 +4,7 @@ from astra.bookings import Booking, Contact, Move
 from astra.buttons import auto_mode_rows
 from astra.cards import decision_key, summarise_plan
 from astra.chats import Edit
-from astra.intents import Decide, Origin, RefusedError, ReportBooked, SetMode, Settle
+from astra.intents import Decide, Origin, RefusedError, ReportBooked, SetMode, Settle, Stop
 from astra.moves import is_small_recount, wanted_move
 from astra.plans import Approval, Block, Plan
 from astra.posts import Post
@@ -72,6 +72,10 @@ def report_booked(edit: Edit, plan: Plan, intent: ReportBooked, origin: Origin) 
     if not plan.live_bookings:
         plan.requested = plan.needs_booking = True
     move = wanted_move(plan, edit.wall)
+    own = [one for one in plan.live_bookings if one.held == "reported" and one.reported_by == origin.speaker]
+    if move is None and own and intent.reference:
+        own[-1].reference = intent.reference
+        return
     if move is None or move.action == "cancel":
         raise RefusedError(summarise_plan(edit, plan))
     if move.action == "change" and not plan.block and plan.live_bookings[0].held == "confirmed":
@@ -100,11 +104,14 @@ def settle(edit: Edit, plan: Plan, intent: Settle, origin: Origin) -> None:
     raise RefusedError(f"That is settled already. {summarise_plan(edit, plan)}")
 
 
-def stop(edit: Edit, origin: Origin) -> None:
-    stopped, too_late = [f"look up {check.details.venue}" for check in edit.chat.checks], []
-    edit.chat.checks.clear()
+def stop(edit: Edit, intent: Stop, origin: Origin) -> None:
+    stopped, too_late = [], []
+    while edit.chat.checks and not intent.own_only:
+        stopped.append(f"look up {edit.chat.checks.pop().details.venue}")
     reason = "I was removed from the chat." if edit.chat.removed else f"{edit.chat.name_of(origin.speaker)} said stop."
     for plan in edit.chat.plans:
+        if intent.own_only and not (plan.errand and plan.errand.booker == origin.speaker):
+            continue
         if plan.errand and plan.errand.state == "committing":
             plan.errand.unwanted = True
             too_late.append(describe_move(plan, plan.errand.move, edit.wall))

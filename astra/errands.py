@@ -7,9 +7,17 @@ from pydantic import BaseModel
 
 from astra.bookings import Action, Contact, Details, Move
 
+_WORD = r"[^\W\d_][\w'’-]*"
+_NAME = (
+    r"^(?i:(?:it['’]?s|(?:my\s+)?(?:\w+\s+)?(?:sur)?name\s+is)\s+)?"
+    rf"({_WORD}|(?:(?:(?![a-z]){_WORD}\.?|v[ao]n|de[lnr]?|d[aio]s?|l[ae]|bin|binti|al)\s+){{1,4}}(?![a-z]){_WORD})\.?$"
+)
 _SHAPES = {
     # Alone, any token with a digit or in capitals; within a sentence, only one that cannot be a time or a link.
     "code": r"^((?=\D*\d)[A-Za-z\d-]{4,12}|[A-Z]{4,12}|\d{3} \d{3})$|(?<!\S)(\d{4}|(?=\S*\d)[A-Z\d-]{5,12})[.!]?(?!\S)",
+    # After any lead-in, one word, or a few of which each is capitalised or a particle such as "van".
+    "name": _NAME,
+    "last name": _NAME,
     "email": r"[\w.+'-]+@[\w-]+(?:\.[\w-]+)+",
     "phone": r"(?<![\w/:.])\+?\(?\d[\d ().-]{5,}\d",
 }
@@ -18,7 +26,7 @@ _SHAPES = {
 class Question(BaseModel, frozen=True):
     """Something that a venue wants and only a person has."""
 
-    about: Literal["code", "name", "email", "phone", "other"]
+    about: Literal["code", "name", "last name", "email", "phone", "other"]
     text: str
 
     def pick_answer(self, words: str) -> str | None:
@@ -26,7 +34,7 @@ class Question(BaseModel, frozen=True):
         if pattern := _SHAPES.get(self.about):
             found = re.search(pattern, words.strip())
             return found.group(found.lastindex or 0) if found else None
-        return words.strip() or None
+        return None if "?" in words else words.strip() or None
 
 
 class Errand(BaseModel):

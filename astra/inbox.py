@@ -40,6 +40,11 @@ def is_new(edit: Edit, event_id: str, text: str = "") -> bool:
     return True
 
 
+def is_news(edit: Edit, message: Message) -> bool:
+    """True once for a message, and once for each edit of its words."""
+    return _is_real_edit(edit, message) if message.edited else is_new(edit, message.id, message.text)
+
+
 def _is_real_edit(edit: Edit, message: Message) -> bool:
     """Channels also report an edit when only a preview or a reaction has changed."""
     events, checksum = edit.chat.recent_events, zlib.crc32(message.text.encode())
@@ -51,7 +56,7 @@ def _is_real_edit(edit: Edit, message: Message) -> bool:
 
 def hear(edit: Edit, message: Message, *, says_stop: bool = False) -> None:
     """Store the message for the next turn. To stop cannot wait for that."""
-    if not (_is_real_edit(edit, message) if message.edited else is_new(edit, message.id, message.text)):
+    if not is_news(edit, message):
         return
     chat, command = edit.chat, parse_command(message)
     meet(chat, message.author)
@@ -118,6 +123,7 @@ def _still_to_come(edit: Edit) -> list[Plan]:
 def removed(edit: Edit) -> None:
     """Astra has been put out of the chat, and does nothing more for it. Held tables stay."""
     edit.chat.removed, edit.chat.greeted = True, None
+    edit.chat.alarms, edit.chat.rounds = [], []
     apply(edit, Stop(), Origin("", "removed", "tap"))
 
 

@@ -90,6 +90,9 @@ class ReportBooked:
 class Stop:
     """Halt every errand and countdown."""
 
+    own_only: bool = False
+    """Only the errands that the speaker approved."""
+
 
 @dataclass(frozen=True)
 class SetMode:
@@ -107,6 +110,11 @@ class Summarise:
 @dataclass(frozen=True)
 class Explain:
     """Ask Astra why it did what it did."""
+
+
+@dataclass(frozen=True)
+class Help:
+    """Ask Astra what it can do."""
 
 
 @dataclass(frozen=True)
@@ -150,6 +158,8 @@ class SetAlarm:
     """Wall time."""
     note: str
     aloud: bool
+    is_timer: bool = False
+    """It was given as a span from now, so it keeps its moment if the chat's zone changes."""
 
 
 @dataclass(frozen=True)
@@ -208,7 +218,7 @@ PlanIntent = (
     | Decide
     | Settle
 )
-Request = Summarise | Explain | Hush | SetCity
+Request = Summarise | Explain | Help | Hush | SetCity
 """Only from a message that is put to Astra."""
 Housekeeping = SetAlarm | CancelAlarm | AddTodo | FinishTodo
 Intent = Propose | AskVenue | Stop | SetMode | Say | PlanIntent | Request | Housekeeping
@@ -231,11 +241,21 @@ class Origin:
     to_astra: bool = False
     topic: str | None = None
     reply_to: str | None = None
+    edited: bool = False
 
     @classmethod
     def of(cls, message: Message, read_by: Literal["tap", "model", "local"]) -> "Origin":
         author = message.author
-        return cls(author.id, message.id, read_by, author.admin, message.to_astra, message.topic, message.reply_to)
+        return cls(
+            author.id,
+            message.id,
+            read_by,
+            author.admin,
+            message.to_astra,
+            message.topic,
+            message.reply_to,
+            message.edited,
+        )
 
 
 class RefusedError(Exception):

@@ -78,24 +78,25 @@ def contact_in(text: str) -> Contact:
     return Contact(email=email, phone=Question(about="phone", text="").pick_answer(text.replace(email or "", "")))
 
 
-def waiting_for(chat: Chat, member: str) -> Errand | None:
-    """The errand that would take this member's next words as its answer."""
-    errands = (plan.errand for plan in chat.plans if plan.errand and not plan.errand.unwanted)
-    return next((errand for errand in errands if errand.question and errand.booker == member), None)
+def waiting_for(chat: Chat, member: str) -> list[Plan]:
+    """The plans whose errands wait for this member's answer."""
+    asking = (plan for plan in chat.plans if plan.errand and plan.errand.question and not plan.errand.unwanted)
+    return [plan for plan in asking if plan.errand and plan.errand.booker == member]
 
 
-def answer(edit: Edit, member: str, text: str) -> bool:
+def answer(edit: Edit, member: str, text: str, plan_id: str | None = None) -> bool:
     """Give the words to the errand that waits for them, if they can be its answer. They stay out of the history."""
-    errand = waiting_for(edit.chat, member)
+    errand = next((plan.errand for plan in waiting_for(edit.chat, member) if plan_id in (None, plan.id)), None)
     if errand is None or errand.question is None or (value := errand.question.pick_answer(text)) is None:
         return False
     about = errand.question.about
-    if about in ("name", "email", "phone"):
+    if about not in ("code", "other"):
         booker = edit.chat.members[member]
-        given = contact_in(text).model_dump(exclude_none=True) | {about: value}
+        part = {"name": f"{errand.contact.name} {value}"} if about == "last name" else {about: value}
+        given = contact_in(text).model_dump(exclude_none=True) | part
         booker.contact = booker.contact.model_copy(update=given)
         errand.contact = errand.contact.model_copy(update=given)
-        errand.spare = {part: words for part, words in given.items() if part != about}
+        errand.spare = {part: words for part, words in given.items() if part not in (about, "name")}
     errand.question, errand.answer = None, value
     return True
 

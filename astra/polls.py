@@ -93,6 +93,7 @@ def close(edit: Edit, plan: Plan) -> None:
     assert poll
     winner, lead = _leader(poll)
     if not lead:
+        plan.notice = "The poll had no winner, so that is still yours to settle."
         return
     label, fields = list(poll.options.items())[winner]
     source = poll_key(plan, poll)

@@ -74,3 +74,5 @@ class Outgoing(BaseModel):
     silent: bool = False
     tries: int = 0
     """The sends that were begun and may have arrived."""
+    rebuffed: bool = False
+    """The server answered the last one with an error of its own, so it most likely did not."""

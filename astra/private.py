@@ -8,7 +8,7 @@ from astra.cards import summarise_plan
 from astra.chats import Edit
 from astra.commands import parse_command
 from astra.events import Message
-from astra.inbox import is_new
+from astra.inbox import is_news
 from astra.intents import Origin
 from astra.legs import contact_in
 from astra.posts import PRIVATE_CHAT, Button, Post, plan_of
@@ -16,6 +16,10 @@ from astra.reminders import nudge_in_group
 
 MOST_HELD = 3
 WEEK = timedelta(days=7)
+SHORTEST_NUMBER = 9
+"""Digits. A date has eight."""
+
+_LABELS = re.compile(r"\b(?:my|new|e-?mail|mail|address|phone|mobile|number|name|is|it['’]?s|and)\b", re.IGNORECASE)
 
 
 def hold(edit: Edit, post: Post) -> None:
@@ -29,7 +33,11 @@ def hold(edit: Edit, post: Post) -> None:
             nudge_in_group(edit, plan, post.private_to)
         return
     waiting = [held for held in member.held if not held.until or held.until > edit.now]
-    member.held = [*waiting, post][-MOST_HELD:]
+    # A leg that starts again asks again, and only its latest question counts.
+    member.held = [
+        *(held for held in waiting if (held.kind, plan_of(held.key)) != (post.kind, plan_of(post.key))),
+        post,
+    ][-MOST_HELD:]
     if not any(held.kind == post.kind for held in waiting):
         need = "I need something from you" if post.kind == "decision" else "I have something for you"
         rows = ((Button(label="Open private chat", data=PRIVATE_CHAT),),)
@@ -37,28 +45,31 @@ def hold(edit: Edit, post: Post) -> None:
         edit.say(post.kind, text, plan, rows=rows, mentions=(post.private_to,), until=post.until)
 
 
-def release(edit: Edit, member_id: str) -> None:
+def release(edit: Edit, member_id: str) -> bool:
+    """False if nothing that was held still makes sense."""
     member = edit.chat.members[member_id]
-    held, member.held = member.held, []
+    held, member.held = [post for post in member.held if not post.until or post.until > edit.now], []
     for post in held:
         edit.send(post, expected=True)
+    return bool(held)
 
 
 def take_contact(edit: Edit, message: Message) -> Contact | None:
-    """The member's details, if the message was `/contact` or little more than details. It stays out of the history."""
-    name, words = parse_command(message) or ("", message.text)
+    """The member's details, if the message was `/contact` or nothing but details. It stays out of the history."""
+    command, words = parse_command(message) or ("", message.text)
     given = contact_in(words)
-    rest = " ".join(re.findall(r"[^\W\d][\w'’.-]*", words.replace(given.email or "", "")))
-    bare = len(rest.split()) <= 6 if given.email else not rest and len(re.findall(r"\d", given.phone or "")) >= 9
-    if name != "contact" and (name or not bare or message.forwarded):
+    rest = " ".join(re.findall(r"[^\W\d][\w'’.-]*", _LABELS.sub("", words.replace(given.email or "", ""))))
+    has_details = given.email or len(re.findall(r"\d", given.phone or "")) >= SHORTEST_NUMBER
+    if command != "contact" and (command or rest or not has_details or message.forwarded):
         return None
     member = edit.chat.members[message.author.id]
-    if not is_new(edit, message.id):
+    if not is_news(edit, message):
         return member.contact
-    if words.strip().lower() == "clear":
+    if rest.lower() in ("clear", "delete", "remove", "forget", "none"):
         member.contact = Contact()
     else:
-        parts = given.model_copy(update={"name": rest if name and rest else None})
+        is_name = has_details or " " in rest  # a lone word is more likely a guess at a command
+        parts = given.model_copy(update={"name": rest if rest and is_name else None})
         member.contact = member.contact.model_copy(update=parts.model_dump(exclude_none=True))
     own = member.contact
     known = ", ".join(filter(None, (own.name or member.name, own.email, own.phone)))

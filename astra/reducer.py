@@ -18,6 +18,7 @@ from astra.intents import (
     Decide,
     Explain,
     FinishTodo,
+    Help,
     Housekeeping,
     Hush,
     Intent,
@@ -60,7 +61,7 @@ def apply(edit: Edit, intent: Intent, origin: Origin) -> Plan | None:
     if isinstance(intent, Propose):
         return planning.propose(edit, intent, origin)
     if isinstance(intent, Stop):
-        decisions.stop(edit, origin)
+        decisions.stop(edit, intent, origin)
     elif isinstance(intent, AskVenue):
         checks.request(edit, _find(edit, intent.plan) if intent.plan else None, intent, origin)
     elif isinstance(intent, SetMode):
@@ -81,6 +82,8 @@ def _grant(edit: Edit, intent: Request, origin: Origin) -> None:
             edit.answer(origin, summarise_chat(edit, elsewhere))
         case Explain():
             edit.answer(origin, conduct.explain(edit, origin))
+        case Help():
+            edit.answer(origin, conduct.help_text(edit))
         case Hush(muted):
             conduct.hush(edit, muted, origin)
         case SetCity():

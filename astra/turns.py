@@ -98,7 +98,7 @@ def _answer_the_rest(
     elif last.attachment and judged_locally and (private or last.attachment.kind == "voice note"):
         edit.answer(origin, f"I cannot make out a {last.attachment.kind} without a model: please type it.")
     elif asks or (judged_locally and (private or last.text.lstrip("@").lower().startswith("astra"))):
-        edit.answer(origin, f"Sorry, I did not follow that. {'See /help.' if private else summarise_chat(edit)}")
+        edit.answer(origin, f"Sorry, I did not follow that. See /help.{'' if private else ' ' + summarise_chat(edit)}")
 
 
 def pass_over(edit: Edit, since: int, until: int) -> None:

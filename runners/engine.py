@@ -20,7 +20,7 @@ from astra.store import Record
 
 log = logging.getLogger(__name__)
 
-AT_ONCE: dict[Work, int] = {"turn": 8, "errand": 4, "outbox": 16}
+AT_ONCE: dict[Work, int] = {"turn": 8, "errand": 16, "outbox": 16}
 SWEEP_SECONDS = 20
 HORIZON = timedelta(seconds=2 * SWEEP_SECONDS)
 """Whatever is due later than this has no timer: it is only a row in the store."""

@@ -22,11 +22,12 @@ from astra.errors import AstraError, BadInputError
 from astra.runners.engine import Engine
 from astra.runners.jobs import Jobs
 from astra.runners.locks import alone
+from astra.runners.telegram.admission import Admission, new_pairing_code
 from astra.runners.telegram.connection import Telegram, connect
 from astra.runners.telegram.directory import Directory, Listening
 from astra.runners.telegram.intake import WANTED, Intake
 from astra.runners.telegram.outbox import Outbox
-from astra.runners.telegram.private_chats import PrivateChats, new_pairing_code
+from astra.runners.telegram.private_chats import PrivateChats
 from astra.runners.telegram.receiving import Receiver, webhook_secret
 from astra.runners.telegram.taps import Taps
 from astra.runners.vigil import Vigil
@@ -71,7 +72,7 @@ async def _run(services: Services, telegram: Telegram, options: Options, show: C
     code = None if await directory.owner() else new_pairing_code()
 
     engine = Engine(Jobs(services, Outbox(services.archive, telegram).deliver, vigil.caught_up, directory.address_of))
-    private = PrivateChats(services.archive, telegram, code)
+    admission = Admission(services.archive, telegram, code)
 
     async def resume(since: datetime) -> None:
         await _resume_chats(services, directory, since)
@@ -80,7 +81,8 @@ async def _run(services: Services, telegram: Telegram, options: Options, show: C
     with _listener(options) if webhook else nullcontext() as listener:
         await _claim_updates(telegram, webhook, options.take_over)
         async with engine.running(settings.home / "engine.db"), asyncio.TaskGroup() as tasks:
-            intake = Intake(services.archive, telegram, private, Taps(services.archive, telegram, private, tasks))
+            taps = Taps(services.archive, telegram, admission, tasks)
+            intake = Intake(services.archive, telegram, PrivateChats(services.archive, admission), taps)
             receiver = Receiver(telegram.bot, intake, vigil, resume)
             tasks.create_task(vigil.tick())
             tasks.create_task(_note_listening(telegram, webhook))

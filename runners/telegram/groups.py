@@ -11,7 +11,8 @@ from astra import conduct, inbox
 from astra.archive import Archive
 from astra.chats import Edit
 from astra.events import Person
-from astra.members import meet
+from astra.members import meet, present
+from astra.posts import Post
 from astra.runners.telegram.connection import Telegram, is_in_chat
 from astra.runners.telegram.directory import Directory, Group, chat_id
 from astra.runners.telegram.reading import person_of
@@ -66,10 +67,15 @@ async def bot_changed(archive: Archive, telegram: Telegram, group: Group, standi
                     await telegram.bot.pin_chat_message(sent.address, sent.copies[0], disable_notification=True)
 
 
+def must_be_shown(post: Post) -> bool:
+    """Whether the post is sent anew when there is no message left to edit."""
+    return bool(post.calendar or (post.rows and (post.kind == "card" or post.is_poll)))
+
+
 def _show_cards_again(edit: Edit) -> None:
     """The outbox posts a card anew if its message is gone."""
     for shown in edit.chat.shown.values():
-        if shown.post.kind == "card":
+        if shown.post.rows and must_be_shown(shown.post):
             edit.send(shown.post, edit=True)
 
 
@@ -108,3 +114,9 @@ async def recognise(archive: Archive, telegram: Telegram, group: Group, user: Us
     if member is None or member.left:
         await enrol(archive, group.chat, person)
     return person
+
+
+async def is_outsider(archive: Archive, telegram: Telegram, group: Group, user: User) -> bool:
+    """A poll can be forwarded, and anyone can see a public group's buttons."""
+    known = str(user.id) in present(await archive.load(group.chat))
+    return not known and await telegram.has(group.addresses[-1], user.id) is False

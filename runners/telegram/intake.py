@@ -152,6 +152,8 @@ class Intake:
     async def _reaction(self, group: Group, change: MessageReactionUpdated, update_id: int) -> None:
         if change.user is None or not (await self.archive.load(group.chat)).plans:
             return
+        if await groups.is_outsider(self.archive, self.telegram, group, change.user):
+            return
         target = message_id(change.chat.id, change.message_id)
         emojis = [reaction.emoji for reaction in change.new_reaction if isinstance(reaction, ReactionTypeEmoji)]
         reaction = Reaction(

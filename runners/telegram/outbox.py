@@ -17,7 +17,7 @@ from astra.chats import Edit
 from astra.posts import Outgoing, Post
 from astra.runners.telegram.connection import Telegram
 from astra.runners.telegram.directory import PollRef
-from astra.runners.telegram.groups import follow_upgrade
+from astra.runners.telegram.groups import follow_upgrade, must_be_shown
 from astra.runners.telegram.rendering import Rendering
 from astra.runners.telegram.sent import Sent, find_sent
 from astra.store import Record
@@ -108,16 +108,16 @@ class Outbox:
         try:
             if not parcel.entry.edit:
                 await self._send(parcel, rendering, address)
-            elif await self._edit(parcel, rendering, address) or not (post.kind == "card" and post.rows):
+            elif await self._edit(parcel, rendering, address) or not must_be_shown(post):
                 await self._finish(parcel)
             else:
-                await self._store(parcel, edit=False, silent=True)  # a live card must be somewhere
+                await self._store(parcel, edit=False, silent=True)
         except Forbidden:
             await self._shut_out(parcel, address)
 
     async def _send(self, parcel: Parcel, rendering: Rendering, address: int) -> None:
         post, tries = parcel.entry.post, parcel.entry.tries
-        if tries >= (2 if post.kind in WORTH_REPEATING else 1):
+        if tries >= (2 if post.kind in WORTH_REPEATING or parcel.entry.rebuffed else 1):
             log.info("A %s for %s may not have arrived, and is not sent again.", post.kind, parcel.chat)
             await self._finish(parcel)
             return
@@ -132,6 +132,8 @@ class Outbox:
         except TelegramError as error:
             if _never_left(error):
                 await self._store(parcel, tries=tries)
+            elif not isinstance(error.__cause__, httpx.HTTPError) and not isinstance(error, Forbidden):
+                await self._store(parcel, rebuffed=True)
             raise
         sent = Sent(
             key=post.key, address=address, copies=[message.id], has_file=bool(post.calendar), is_poll=post.is_poll

@@ -1,152 +1,181 @@
-"""Private chats: pairing the owner, who may write, and what a member says there on behalf of a group."""
+"""What a member says in private. Some of it is meant for one of their groups: a stop, a code, a yes to a nudge."""
 
-import logging
-import secrets
+import asyncio
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
-
-from telegram.error import TelegramError
 
 from astra import inbox, legs, private
 from astra.agents.secretary.attention import must_stop_at_once
 from astra.archive import Archive
 from astra.bookings import Contact
+from astra.cards import headline
 from astra.chats import Chat, Edit
 from astra.commands import parse_command
-from astra.events import Message, Person
-from astra.intents import Origin, Stop
-from astra.members import meet, present
+from astra.events import Message
+from astra.intents import Origin, RefusedError, Respond, Stop
+from astra.plans import Plan
+from astra.posts import plan_of
 from astra.reducer import apply
-from astra.runners.telegram.connection import Telegram
-from astra.runners.telegram.directory import Owner, chat_id
-from astra.runners.telegram.groups import enrol, welcome
+from astra.runners.telegram.admission import Admission, open_private_chat
+from astra.runners.telegram.directory import chat_id
+from astra.runners.telegram.sent import key_of_post
+from astra.tools.local.reader import Context, read_answer
 
-log = logging.getLogger(__name__)
-
-MOST_GROUPS_ASKED = 20
-PAIRED = "You are my owner now. Add me to a group and I will serve it."
-STRANGER = "I only talk with members of the groups that I serve. If you are one, write something there first."
-
-
-def new_pairing_code() -> str:
-    return "".join(secrets.choice("ABCDEFGHJKMNPQRSTUVWXYZ23456789") for _ in range(10))
+FOR_FORMER_MEMBERS = ("contact", "forget")
+TOO_LATE = "I have stopped waiting for that. Tap Try again on the card, and I will ask you here."
+WHICH = "Several things wait for you: please send that as a reply to the one that you mean."
 
 
 @dataclass
 class PrivateChats:
     archive: Archive
-    telegram: Telegram
-    pairing_code: str | None
-    _turned_away: set[str] = field(default_factory=set)
+    admission: Admission
 
     async def take(self, message: Message) -> None:
-        person, own = message.author, chat_id(int(message.author.id))
-        if await self._pairs(message):
+        person, admission = message.author, self.admission
+        if await admission.pairs(message):
             return
-        groups = await self.groups_of(person) or await self._look_for(message)
-        if not groups and int(person.id) not in (
-            await self.telegram.directory.owner(),
-            *self.telegram.directory.listed,
-        ):
-            await self._turn_away(message)
-            return
-        if any(message.id in group.recent_events for group in groups):
-            return  # it was an answer to an errand, and has been delivered again
-
-        waiting = [group for group in groups if group.members[person.id].held]
-        for group in waiting:
-            await self.archive.edit(group.id, partial(private.release, member_id=person.id))
+        await admission.look_for(message)
+        groups, own = await admission.groups_of(person), await self.archive.load(chat_id(int(person.id)))
         command = (parse_command(message) or ("", ""))[0]
-        busy = [
-            group for group in groups if any(plan.errand and plan.errand.booker == person.id for plan in group.plans)
+        if not (groups or await admission.needs_no_group(person) or (own.groups and command in FOR_FORMER_MEMBERS)):
+            await admission.turn_away(message)
+        elif not any(message.id in group.recent_events for group in groups):  # or it has been delivered again
+            await _Whisper(self.archive, message, command, own, groups).take()
+
+
+@dataclass
+class _Whisper:
+    archive: Archive
+    message: Message
+    command: str
+    own: Chat
+    groups: list[Chat]
+
+    @property
+    def member(self) -> str:
+        return self.message.author.id
+
+    async def take(self) -> None:
+        held = [group for group in self.groups if group.members[self.member].held]
+        released = [
+            await self.archive.edit(group.id, partial(private.release, member_id=self.member)) for group in held
         ]
-        stops = await must_stop_at_once(await self.archive.draft(own), message, elsewhere=bool(busy))
+        busy = [
+            group
+            for group in self.groups
+            if any(plan.errand and plan.errand.booker == self.member for plan in group.plans)
+        ]
+        stops = await must_stop_at_once(await self.archive.draft(self.own.id), self.message, elsewhere=bool(busy))
+        if busy and (stops or self.command == "stop"):
+            await self._stop(busy)
+        elif self.command == "start" and (held or busy):  # they came for an errand's question
+            await self._reply(None if busy or any(released) else TOO_LATE)
+        elif self.command or not (await self._answer_errand() or await self._answer_nudge()):
+            await self._hear(stops)
+
+    async def _reply(self, text: str | None) -> None:
+        """The message itself is not kept."""
+
+        def reply(edit: Edit) -> None:
+            open_private_chat(edit, self.message.author, self.groups)
+            if inbox.is_news(edit, self.message) and text:
+                edit.answer(Origin.of(self.message, "local"), text)
+
+        await self.archive.edit(self.own.id, reply)
+
+    async def _stop(self, busy: list[Chat]) -> None:
+        origin = Origin(self.member, self.message.id, "local")
         for group in busy:
-            if stops or command == "stop":
-                await self.archive.edit(
-                    group.id, lambda edit: apply(edit, Stop(), Origin(person.id, message.id, "local"))
-                )
-            elif not command and await self.archive.edit(group.id, partial(_answer, message=message)):
-                known = (await self.archive.load(group.id)).members[person.id].contact
-                await self._share_contact(person, known, groups)
-                return
+            await self.archive.edit(group.id, partial(apply, intent=Stop(own_only=True), origin=origin))
+        await self._reply("Stopped. The group's card shows where that leaves things.")
+        await self.archive.edit(self.own.id, partial(apply, intent=Stop(), origin=origin))
 
-        def hear(edit: Edit) -> Contact | None:
-            _open(edit, person, groups)
-            if command == "start" and (waiting or busy):  # they came for the errand's question
-                return None
-            if contact := private.take_contact(edit, message):
-                return contact
-            if busy and (stops or command == "stop") and message.id not in edit.chat.recent_events:
-                edit.answer(Origin.of(message, "local"), "Stopped. The group's card shows where that leaves things.")
-            inbox.hear(edit, message, says_stop=stops)
-            return None
+    async def _meant(self, candidates: list[tuple[Chat, Plan]]) -> list[tuple[Chat, Plan]]:
+        """The one whose post the message replies to, or else all of them."""
+        for group, plan in candidates if self.message.reply_to else []:
+            if plan_of(await key_of_post(self.archive, group.id, str(self.message.reply_to))) == plan.id:
+                return [(group, plan)]
+        return candidates
 
-        if contact := await self.archive.edit(own, hear):
-            await self._share_contact(person, contact, groups)
+    async def _answer_errand(self) -> bool:
+        waiting = [(group, plan) for group in self.groups for plan in legs.waiting_for(group, self.member)]
+        questions = [
+            (group, plan, plan.errand.question)
+            for group, plan in await self._meant(waiting)
+            if plan.errand and plan.errand.question
+        ]
+        fitting = [
+            (group, plan, question) for group, plan, question in questions if question.pick_answer(self.message.text)
+        ]
+        # A mail address or a name is the same for every venue, but a code is not.
+        if len(fitting) > 1 and any(question.about in ("code", "other") for _, _, question in fitting):
+            await self._reply(WHICH)
+            return True
+        for group, plan, _ in fitting:
+            if contact := await self.archive.edit(group.id, partial(self._give, plan=plan.id)):
+                await self._share(contact)
+        if (
+            questions
+            and not fitting
+            and "?" not in self.message.text
+            and legs.contact_in(self.message.text) == Contact()
+        ):
+            await self._reply(f"I am still waiting for this: {questions[0][2].text}")
+            return True
+        return bool(fitting)
 
-    async def groups_of(self, person: Person) -> list[Chat]:
-        known = (await self.archive.load(chat_id(int(person.id)))).groups
-        served = [await self.archive.load(chat) for chat in known if await self.telegram.directory.address_of(chat)]
-        return [group for group in served if person.id in present(group)]
+    def _give(self, edit: Edit, plan: str) -> Contact | None:
+        given = legs.answer(edit, self.member, self.message.text, plan)
+        inbox.is_new(edit, self.message.id)
+        return edit.chat.members[self.member].contact if given else None
 
-    async def _look_for(self, message: Message) -> list[Chat]:
-        """Someone who has never spoken in their group is not on record. A link from that group names it."""
-        person = message.author
-        if person.id in self._turned_away and not parse_command(message):
-            return []
-        groups = await self.telegram.directory.served_groups()
-        groups.sort(key=lambda group: str(group.addresses[0]) not in message.text)
-        for group in groups[:MOST_GROUPS_ASKED]:
-            if await self.telegram.has(group.addresses[-1], int(person.id)):
-                await enrol(self.archive, group.chat, person.model_copy(update={"admin": False}))
-        return await self.groups_of(person)
-
-    async def _turn_away(self, message: Message) -> None:
-        """Nothing of a stranger's is stored."""
-        if message.author.id not in self._turned_away and message.text.startswith("/start"):
-            with suppress(TelegramError):
-                await self.telegram.bot.send_message(int(message.author.id), STRANGER)
-        self._turned_away.add(message.author.id)
-
-    async def _pairs(self, message: Message) -> bool:
-        given = (message.text.split() or [""])[-1].upper()
-        if not self.pairing_code or not secrets.compare_digest(given.encode(), self.pairing_code.encode()):
+    async def _answer_nudge(self) -> bool:
+        asked = [
+            (group, plan)
+            for group in self.groups
+            for plan in group.plans
+            if plan.nudged and self.member in plan.who("maybe")
+        ]
+        meant = await self._meant(asked)
+        if not meant or (self.own.plans and not self.message.reply_to):  # a bare yes may be about a plan of their own
             return False
-        person, directory = message.author, self.telegram.directory
-        await directory.put("owner", "", Owner(user=int(person.id)))
-        self.pairing_code = None
-        log.info("Paired with the owner.")
+        context = Context(self.archive.rules.zone, [], [], {})
+        if (answer := await asyncio.to_thread(read_answer, self.message, context)) is None:
+            return False
+        if len(meant) > 1:
+            await self._reply(WHICH)
+            return True
+        ((group, plan),) = meant
 
-        def confirm(edit: Edit) -> None:
-            _open(edit, person, [])
-            inbox.is_new(edit, message.id)
-            edit.say("result", PAIRED)
+        def respond(edit: Edit) -> str:
+            with suppress(RefusedError):
+                noted = apply(edit, Respond(plan.id, answer), Origin(self.member, self.message.id, "local"))
+                return f"Noted, {answer}: {headline(edit, noted or plan)}."
+            return "That plan is off."
 
-        await self.archive.edit(chat_id(int(person.id)), confirm)
-        for group in await directory.served_groups():
-            if group.added_by == int(person.id):  # they added Astra before they paired with it
-                await welcome(self.archive, group)
+        await self._reply(await self.archive.edit(group.id, respond))
         return True
 
-    async def _share_contact(self, person: Person, contact: Contact, groups: list[Chat]) -> None:
+    async def _hear(self, stops: bool) -> None:
+        def hear(edit: Edit) -> Contact | None:
+            open_private_chat(edit, self.message.author, self.groups)
+            if (contact := private.take_contact(edit, self.message)) is None:
+                inbox.hear(edit, self.message, says_stop=stops)
+            return contact
+
+        if contact := await self.archive.edit(self.own.id, hear):
+            await self._share(contact)
+
+    async def _share(self, contact: Contact) -> None:
+        """Details are given once, for every group that has this person on record."""
+
         def note(edit: Edit) -> None:
-            if edit.chat.id == chat_id(int(person.id)):
-                _open(edit, person, groups)
-            edit.chat.members[person.id].contact = contact
+            if edit.chat.id == self.own.id:
+                open_private_chat(edit, self.message.author, self.groups)
+            if member := edit.chat.members.get(self.member):
+                member.contact = contact
 
-        for chat in (chat_id(int(person.id)), *(group.id for group in groups)):
+        for chat in (self.own.id, *self.own.groups):
             await self.archive.edit(chat, note)
-
-
-def _open(edit: Edit, person: Person, groups: list[Chat]) -> None:
-    chat = edit.chat
-    chat.private_to = person.id
-    meet(chat, person)
-    if not chat.city:
-        chat.zone = next((group.zone for group in groups if group.zone), None)
-
-
-def _answer(edit: Edit, message: Message) -> bool:
-    return legs.answer(edit, message.author.id, message.text) and inbox.is_new(edit, message.id)

@@ -16,9 +16,9 @@ from astra.chats import Chat, Edit
 from astra.events import Tap
 from astra.results import contact_for
 from astra.runners.telegram import groups
+from astra.runners.telegram.admission import Admission
 from astra.runners.telegram.connection import Telegram
 from astra.runners.telegram.directory import chat_id, first_address
-from astra.runners.telegram.private_chats import PrivateChats
 from astra.runners.telegram.reading import person_of, topic_of
 from astra.runners.telegram.rendering import FROM_GROUP, private_link, split
 from astra.runners.telegram.sent import find_sent, message_id
@@ -31,7 +31,7 @@ NOT_SERVED = "That button no longer works."
 class Taps:
     archive: Archive
     telegram: Telegram
-    private: PrivateChats
+    admission: Admission
     background: asyncio.TaskGroup
 
     async def press(self, query: CallbackQuery) -> None:
@@ -54,10 +54,12 @@ class Taps:
             group = await directory.group(message.chat.id)
             if not await directory.serves(group):
                 return NOT_SERVED, None
+            if await groups.is_outsider(self.archive, self.telegram, group, query.from_user):
+                return "That is for the group's members.", None
             author, chat = await groups.recognise(self.archive, self.telegram, group, query.from_user), group.chat
         elif named and named != str(message.chat.id):
             # A client can send any data, so the group must be one of this person's.
-            own = {str(first_address(group.id)): group for group in await self.private.groups_of(author)}
+            own = {str(first_address(group.id)): group for group in await self.admission.groups_of(author)}
             if named not in own:
                 return NOT_SERVED, None
             author, chat = person_of(query.from_user, own[named].members[author.id].admin), own[named].id
@@ -96,7 +98,10 @@ class Taps:
             return
         author = person_of(answer.user, admin=True)
         if address < 0:
-            author = await groups.recognise(self.archive, self.telegram, await directory.group(address), answer.user)
+            group = await directory.group(address)
+            if await groups.is_outsider(self.archive, self.telegram, group, answer.user):
+                return
+            author = await groups.recognise(self.archive, self.telegram, group, answer.user)
         tap = Tap(
             id=f"u{update_id}",
             at=self.archive.clock.now(),

@@ -9,9 +9,24 @@ from astra import legs
 from astra.bookings import Outcome
 from astra.calendar import as_file
 from astra.cities import city_in, find_city
-from astra.intents import AskVenue, CallOff, Change, Explain, Hush, Propose, Respond, StartPoll, Stop, Summarise, Vote
+from astra.commands import alarm_intent
+from astra.errands import Question
+from astra.intents import (
+    AskVenue,
+    CallOff,
+    Change,
+    Explain,
+    Hush,
+    Propose,
+    Respond,
+    SetCity,
+    StartPoll,
+    Stop,
+    Summarise,
+    Vote,
+)
 from astra.plans import Fields
-from tests.core.group import DINNER, THAI, Group, confirmed
+from tests.core.group import DINNER, MONDAY, THAI, Group, confirmed
 
 SIX, EIGHT = Fields(at=time(18)), Fields(at=time(20))
 
@@ -123,7 +138,18 @@ def test_a_city_gives_its_zone_or_nothing(words, zone):
 
 @pytest.mark.parametrize(
     ("text", "zone"),
-    [("hi! we're in Singapore", "Asia/Singapore"), ("Astra, New York", "America/New_York"), ("thanks, will do", None)],
+    [
+        ("hi! we're in Singapore", "Asia/Singapore"),
+        ("Astra, New York", "America/New_York"),
+        ("thanks, will do", None),
+        ("we're in Leeds, UK", "Europe/London"),
+        ("astra we're in Austin, Texas", "America/Chicago"),
+        ("we are in London, Canada", "America/Toronto"),
+        ("we're in Berlin mate", "Europe/Berlin"),
+        ("Leeds England", "Europe/London"),
+        ("we did, yeah", None),
+        ("we're in London, Narnia", None),
+    ],
 )
 def test_a_city_is_found_in_an_answer(text, zone):
     city = city_in(text)
@@ -186,3 +212,40 @@ def test_a_page_that_may_be_the_bookers_own_is_handed_over_in_private(committed)
     group.edit(lambda edit: legs.end(edit, leg, Outcome(status="needs_person", link="https://lotus.example/go")))
     holders = [entry.post.private_to for entry in group.outgoing if "/go" in entry.post.text]
     assert holders == ["mia" if committed else None]
+
+
+@pytest.mark.parametrize(
+    ("about", "words", "answer"),
+    [
+        ("last name", "tan", "tan"),
+        ("last name", "it's O'Neill", "O'Neill"),
+        ("last name", "My surname is van der Berg.", "van der Berg"),
+        ("name", "Mia Tan", "Mia Tan"),
+        ("last name", "hang on, who is this?", None),
+        ("last name", "One sec", None),
+        ("other", "a birthday", "a birthday"),
+        ("other", "what have I got this week?", None),
+    ],
+)
+def test_only_what_can_be_an_answer_reaches_a_venue(about, words, answer):
+    assert Question(about=about, text="").pick_answer(words) == answer
+
+
+@pytest.mark.parametrize(
+    ("words", "at", "note"),
+    [
+        ("wednesday evening about the tickets", datetime(2027, 3, 3, 18), "the tickets"),
+        ("us to pay Tom on friday", datetime(2027, 3, 5, 9), "pay Tom"),
+        ("in 3 hours check the oven", datetime(2027, 3, 1, 21, 2), "check the oven"),
+    ],
+)
+def test_a_reminders_words_give_its_time_and_its_note(words, at, note):
+    alarm = alarm_intent(words, MONDAY)
+    assert (alarm.at, alarm.note) == (at, note)
+
+
+def test_a_timer_keeps_its_moment_when_the_zone_changes():
+    group = Group()
+    group.says("Mia", alarm_intent("in 3 hours oven", MONDAY), to_astra=True)
+    group.says("Mia", SetCity("Singapore", "Asia/Singapore"), to_astra=True)
+    assert group.wake == MONDAY + timedelta(hours=3)

@@ -101,12 +101,14 @@ class Dinner(RuleBasedStateMachine):
     @rule(minutes=st.sampled_from([1, 6, 600]))
     def astra_is_away(self, minutes):
         since, self.group.behind = self.group.now, True
+        counting = self.plan.offer and self.plan.offer.goes_ahead_at
         self.time_passes(minutes)
         self.group.edit(lambda edit: resume(edit, Absence(since, lost_taps=True, lost_messages=False)))
         self.group.behind = False
         if not self.plan.errand:
             self.announced.clear()
         self.group.edit(do_what_is_due)
+        assert not (counting and self.plan.errand), "a countdown ran out while nobody could object"
 
     def tap(self, button, name):
         offer, shown_now = self.plan.offer, button in self.group.card.buttons

@@ -3,7 +3,7 @@ from datetime import datetime, time
 import pytest
 
 from astra.events import Message, Person
-from astra.intents import AskToBook, Explain, Hush, ReportBooked, SetAlarm, SetCity, SetMode, Stop, Summarise
+from astra.intents import AskToBook, Explain, Help, Hush, ReportBooked, SetAlarm, SetCity, SetMode, Stop, Summarise
 from astra.tools.local.reader import Context, read, worth_reading
 from tests.reader.group import LONDON, MONDAY, Group
 
@@ -154,6 +154,7 @@ def test_other_peoples_business_makes_no_card(line):
         ("astra why did you do that", [Explain()]),
         ("astra we're in Glasgow", [SetCity("Glasgow, United Kingdom", "Europe/London")]),
         ("astra remind us on thursday at 5pm to bring cash", [SetAlarm(datetime(2027, 3, 4, 17), "bring cash", True)]),
+        ("astra what can you do?", [Help()]),
         ("why did you do that", []),
         ("shut up Tom", []),
         ("astra how tall is the eiffel tower", []),

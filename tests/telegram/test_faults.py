@@ -181,3 +181,9 @@ async def test_a_webhook_takes_only_what_carries_its_secret_and_polling_can_foll
     live.group.tap(live.ana, live.card, "In")
     await live.start()
     assert ["In: Mia, Tom, Raj, Ana" in message.text for message in live.said] == [True]
+
+
+async def test_a_send_that_telegram_answers_with_an_error_is_made_once_more(live):
+    live.api.fail("sendMessage", 502)
+    await live.say(live.mia, "/plan")
+    assert len(live.said) == 1

@@ -41,7 +41,7 @@ async def test_only_the_owners_and_the_listed_groups_are_served(live, caplog):
     eve = live.api.user("Eve")
     early, late, strange = (live.api.group(title, members=[live.tom, eve]) for title in ("Early", "Late", "Strange"))
     early.add_bot(by=live.tom)
-    assert await live.whisper(eve, "ABCDEFGHJK") is None
+    assert await live.whisper(eve, "ABCDEFGHJK") == "That is not the pairing code."
     assert "owner" in await live.whisper(live.tom, f"/start {pairing_code(live).lower()}")
     late.add_bot(by=live.tom)
     strange.add_bot(by=eve)
@@ -90,6 +90,7 @@ async def test_the_group_becomes_a_supergroup_while_a_booking_is_open(live, venu
     await live.settle()
     assert [job.action for job in venue.jobs] == ["book", "change"]
     assert "Booked: Lotus Garden, Fri 5 Mar, 7pm, 4 people" in live.card.text
+    assert b"4 people" in live.said[-1].document.data
     assert live.card.chat["id"] == live.group.id
     assert (live.state.plans_made, sum("I'm Astra" in message.text for message in live.group.from_bot)) == (1, 1)
 

@@ -32,13 +32,19 @@ async def test_contact_details_can_be_given_seen_and_cleared(live, venue):
     assert "private chat" in live.said[-1].text
     assert "Mia Tan, mia@example.com" in await live.whisper(live.mia, "/contact Mia Tan, mia@example.com")
     assert "020 7946 0123" in await live.whisper(live.mia, "020 7946 0123")
+    for words in ("/contact show", "invite bob@example.com to dinner"):
+        await live.whisper(live.mia, words)
+    typo = await live.say(live.mia, "my email is mia@exmaple.com", live.api.private(live.mia))
+    live.api.private(live.mia).edit(typo, "my email is mia@example.com")
     await live.book()
     assert venue.jobs[0].contact.model_dump() == {
         "name": "Mia Tan",
         "email": "mia@example.com",
         "phone": "020 7946 0123",
     }
-    assert "no contact details" in await live.whisper(live.mia, "/contact clear")
+    live.group.leave(live.mia)
+    await live.settle()
+    assert "no contact details" in await live.whisper(live.mia, "/contact delete")
     assert live.state.members[str(live.mia.id)].contact.email is None
 
 
@@ -59,19 +65,23 @@ async def test_the_booker_can_stop_a_groups_errand_in_private(live, venue):
     await live.whisper(live.mia, "/start")
     await live.agree()
     await live.tap(live.mia, "Book it")
+    await live.agree("karaoke saturday at 8pm? Lucky Voice https://voice.example/")
+    await live.tap(live.raj, "Book it")
     await live.until(lambda: live.state.plans[0].errand.question)
     assert (await live.whisper(live.mia, "stop")).startswith("Stopped")
-    await live.settle()
-    assert (venue.jobs, "stop" in venue.answers) == ([], False)
+    assert ([bool(plan.errand) for plan in live.state.plans], "stop" in venue.answers) == ([False, True], False)
 
 
 async def test_my_week_covers_my_own_groups_only(idle):
     surprise = idle.add_group("Surprise", members=[idle.mia, idle.raj])
+    work = idle.add_group("Work")
     live = await idle.start()
     await live.agree()
     await live.say(live.mia, "karaoke saturday at 8pm? Lucky Voice https://voice.example/", surprise)
     mine, his = [await live.whisper(friend, "what have I got this week?") for friend in (live.mia, live.tom)]
     assert "Friends: Dinner: Lotus Garden" in mine and "Surprise: Karaoke: Lucky Voice" in mine
+    await live.say(live.ana, "hello all", work)
+    assert "Lotus Garden" in await live.whisper(live.ana, "/week")  # she has never spoken among the friends
     assert "Lotus Garden" in his and "Lucky Voice" not in his
     await live.tap(live.tom, "Out")
     assert "nothing in the coming week" in await live.whisper(live.tom, "/week")
@@ -103,4 +113,34 @@ async def test_a_maybe_is_nudged_in_private_or_else_by_one_mention(idle):
     await live.settle()
     assert [message.text.partition(" still")[0] for message in live.said[1:]] == ["Raj and Ana,"]
     await live.tap(live.tom, "In", chat.from_bot[-1], chat)
-    assert "In: Mia, Tom" in live.card.text
+    assert "Noted, out" in await live.whisper(live.raj, "can't make it sorry")
+    assert "In: Mia, Tom\nMaybe: Ana\nOut: Raj" in live.card.text
+
+
+async def test_each_code_goes_to_its_own_venue_and_waiting_errands_block_no_other(idle, venue):
+    groups = [idle.group, *(idle.add_group(f"Group {number}") for number in range(4))]
+    live, chat, venue.questions = await idle.start(), idle.api.private(idle.tom), [Question(about="code", text="Code?")]
+    await live.whisper(live.tom, "/start")
+    for live.group in groups:
+        await live.agree()
+        await live.tap(live.tom, "Book it")
+    await live.until(lambda: sum("Code?" in message.text for message in chat.from_bot) == len(groups))
+    last = chat.from_bot[-1]
+    assert "as a reply" in await live.whisper(live.tom, "482913")
+    assert "still waiting" in await live.whisper(live.tom, "one sec")
+    await live.say(live.tom, "482913", chat, reply_to=last)
+    await live.until(lambda: "Booked" in live.card.text)
+    assert (venue.answers, "482913" in live.dump_of_store()) == (["482913"], False)
+
+
+async def test_a_last_name_is_asked_for_once(live, venue):
+    venue.questions = [Question(about="last name", text="Your last name?")]
+    await live.whisper(live.tom, "/start")
+    await live.agree()
+    await live.tap(live.tom, "Book it")
+    await live.until(lambda: live.state.plans[0].errand.question)
+    assert "Lotus Garden" in await live.whisper(live.tom, "what have I got this week?")
+    await live.whisper(live.tom, "Lee")
+    await live.settle()
+    assert (venue.answers, "under Tom Lee" in live.card.text) == (["Lee"], True)
+    assert "Tom Lee" in await live.whisper(live.tom, "/contact")

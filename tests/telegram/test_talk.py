@@ -106,6 +106,9 @@ async def test_commands_and_plain_words_do_the_same(live):
             message = await live.say(live.tom, line)
             assert [(answer in one.text, one.reply_to) for one in live.said[before:]] == [(True, message)], line
     assert [alarm.note for alarm in live.state.alarms] == ["bring cash"] * 2
+    live.group.edit(await live.say(live.tom, "/remind friday 5pm tikets"), "/remind friday 5pm tickets")
+    await live.settle()
+    assert [alarm.note for alarm in live.state.alarms][2:] == ["tickets"]
 
 
 async def test_a_stop_does_not_wait_for_a_model_that_hangs(idle, venue, gemini):
@@ -114,7 +117,7 @@ async def test_a_stop_does_not_wait_for_a_model_that_hangs(idle, venue, gemini):
     await live.agree()
     released = threading.Event()
     gemini.otherwise = lambda request: released.wait(60) and text("Nothing to do.")
-    for words in ("astra stop", "/stop"):
+    for words in ("astra stop", "/stop", "astra no!"):
         await live.tap(live.mia, "Book it")
         released.clear()
         asked = len(gemini.requests)
@@ -125,7 +128,7 @@ async def test_a_stop_does_not_wait_for_a_model_that_hangs(idle, venue, gemini):
         released.set()
         await live.settle()
     venue.may_go_on.set()
-    assert (venue.jobs, [message.text[:8] for message in live.said[1:]]) == ([], ["Stopped."] * 2)
+    assert (venue.jobs, [message.text[:8] for message in live.said[1:]]) == ([], ["Stopped."] * 3)
 
 
 async def test_a_native_poll_decides(live):
@@ -133,6 +136,13 @@ async def test_a_native_poll_decides(live):
     await live.say(live.mia, "/poll 6pm, 8pm or saturday 1pm")
     poll = live.said[-1]
     assert (poll.poll.options, poll.poll.anonymous) == (["6pm", "8pm", "Sat 6 Mar, 1pm"], False)
+    outsider = live.api.user("Zed")
+    live.group.vote(outsider, poll, 1)
+    live.group.upgrade()
+    await live.settle()
+    assert (str(outsider.id) in live.state.members, await live.whisper(outsider, "/plan")) == (False, None)
+    poll = live.said[-1]
+    assert poll.chat["id"] == live.group.id
     live.group.vote(live.mia, poll, 0)
     live.group.vote(live.mia, poll)
     live.group.vote(live.tom, poll, 0, 2)

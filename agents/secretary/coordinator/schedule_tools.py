@@ -4,8 +4,8 @@ from pydantic import validate_call
 
 from astra.agents.secretary.coordinator.citing import Result, cited, record
 from astra.agents.secretary.turn import TURN
-from astra.commands import alarm_time
-from astra.intents import AddTodo, CancelAlarm, FinishTodo, SetAlarm
+from astra.commands import alarm_at
+from astra.intents import AddTodo, CancelAlarm, FinishTodo
 from astra.schedule import duties
 from astra.wording import describe_start
 
@@ -28,8 +28,8 @@ def set_alarm(message: int, when: str, note: str, aloud: bool) -> Result:
         aloud: True to post the note at that time, when a message to Astra asks for it; Astra confirms it itself.
             False to be woken with the note, which nobody else sees.
     """
-    at = alarm_time(when, cited(message).at.astimezone(TURN.get().draft.zone))
-    return record(SetAlarm(at, note, aloud), message) | list_alarms()
+    alarm = alarm_at(when, cited(message).at.astimezone(TURN.get().draft.zone), note, aloud)
+    return record(alarm, message) | list_alarms()
 
 
 @validate_call

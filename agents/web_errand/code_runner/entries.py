@@ -13,10 +13,10 @@ from astra.tools.local.encoder import embed
 MOST_ASKS = 3
 LEAST_LIKENESS = 0.6
 # For each value that can be asked for: what the question is about, and its name in a sentence.
-ASKABLE: dict[str, tuple[Literal["code", "name", "email", "phone", "other"], str]] = {
+ASKABLE: dict[str, tuple[Literal["code", "name", "last name", "email", "phone", "other"], str]] = {
     "code": ("code", "verification code"),
     "name": ("name", "name"),
-    "last_name": ("other", "last name"),
+    "last_name": ("last name", "last name"),
     "email": ("email", "email address"),
     "phone": ("phone", "phone number"),
     "reference": ("other", "booking reference"),

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from astra.events import ALARM, ASTRA, Message
 from astra.intents import CallOff, Change, Intent, ReportBooked, Respond
 from astra.links import find_links
-from astra.plans import Fields, Plan
+from astra.plans import Answer, Fields, Plan
 from astra.tools.local.reader import details, replies, requests
 from astra.tools.local.reader.acts import AGREEING, HEDGING, IDLE, LIKELY, REFUSING, SHAPING, SURE
 from astra.tools.local.reader.context import Context
@@ -15,7 +15,7 @@ from astra.tools.local.reader.counts import booking_reference
 from astra.tools.local.reader.lines import Line, read_clauses, read_line
 from astra.tools.local.reader.thread import ONE_EXCHANGE, Thread, differences
 
-__all__ = ["Context", "read", "says_stop", "warm_up", "worth_reading"]
+__all__ = ["Context", "read", "read_answer", "says_stop", "warm_up", "worth_reading"]
 
 _AWAKE_FOR = timedelta(hours=3)
 _WAKES_ASLEEP = 0.3
@@ -50,6 +50,17 @@ def warm_up() -> None:
 def says_stop(message: Message, context: Context) -> bool:
     """Quick enough to ask as a message arrives."""
     return not message.forwarded and requests.is_stop(Thread(message, context))
+
+
+def read_answer(message: Message, context: Context) -> Answer | None:
+    """Whether they are coming, when that is what they were asked."""
+    line = Thread(message, context).line
+    odds: dict[Answer, float] = {
+        "in": line.chance("yes", "join"),
+        "out": line.chance("leave", "object"),
+        "maybe": line.chance("maybe"),
+    }
+    return next((answer for answer, chance in odds.items() if chance > SURE), None)
 
 
 def read(message: Message, context: Context) -> list[Intent]:

@@ -18,7 +18,7 @@ REFUSING = ("leave", "leave_with", "leave_other", "object", "keep")
 HEDGING = ("maybe", "maybe_other")
 ENDING = ("cancel", "ask_off")
 IDLE = ("chatter", "question", "private")
-_OF_ASTRA = ("stop", "summary", "auto", "ask_first", "quiet", "speak_up", "why", "city", "remind")
+_OF_ASTRA = ("stop", "summary", "auto", "ask_first", "quiet", "speak_up", "why", "city", "remind", "help")
 _ALONE = ("ask", "check", "unavailable", "booked", *_OF_ASTRA)
 _FAMILIES = (SHAPING, AGREEING, REFUSING, HEDGING, ENDING, IDLE, *((act,) for act in _ALONE))
 
