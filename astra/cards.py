@@ -2,6 +2,7 @@
 
 from urllib.parse import urlsplit
 
+from astra import availability, capacity
 from astra.bookings import Booking
 from astra.buttons import offer_rows, reply_rows, settle_rows, suggestion_rows, weekly_rows
 from astra.chats import Edit
@@ -13,6 +14,7 @@ from astra.wording import (
     describe_booking,
     describe_fields,
     describe_move,
+    describe_start,
     describe_time,
     describe_when,
     list_of,
@@ -40,6 +42,16 @@ def _names(edit: Edit, plan: Plan, answer: Answer) -> str:
     guests = {who: f" +{reply.guests}" if reply.guests else "" for who, reply in plan.replies.items()}
     names = ", ".join(edit.chat.name_of(who) + guests[who] for who in plan.who(answer))
     return names and f"{answer.capitalize()}: {names}"
+
+
+def _times_line(edit: Edit, plan: Plan) -> str:
+    if availability.is_stuck(plan, edit.wall):
+        everyone, best = len(availability.concerned(plan)), availability.best_slots(plan, edit.wall)
+        return "Suits most: " + "; ".join(
+            f"{describe_start(one.start, edit.wall)} ({len(one.suits)} of {everyone})" for one in best
+        )
+    names = [edit.chat.name_of(who) for who in availability.ruled_out_by(plan)]
+    return f"{list_of(names)} cannot make this time." if names else ""
 
 
 def booking_line(edit: Edit, plan: Plan, booking: Booking) -> str:
@@ -100,6 +112,7 @@ def card(edit: Edit, plan: Plan) -> Post:
     rows: Rows = ()
     if not plan.cancelled:
         lines += [_names(edit, plan, "in"), _names(edit, plan, "maybe"), _names(edit, plan, "out")]
+        lines += [_times_line(edit, plan), capacity.warning(plan)]
         rows += reply_rows(plan)
     if suggestion := plan.suggestion:
         lines.append(f"{edit.chat.name_of(suggestion.by)} suggests: {describe_fields(suggestion.fields, edit.wall)}")

@@ -6,6 +6,7 @@ from typing import Literal
 
 from astra.events import Message
 from astra.plans import Answer, Fields
+from astra.when.windows import Window
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,24 @@ class Respond:
     """The name of whoever is spoken for, member or not; None for the speaker."""
     guests: int | None = None
     """How many they bring in all; None leaves the number as it is."""
+
+
+@dataclass(frozen=True)
+class Available:
+    """Say which times somebody can or cannot make. It is no answer to the plan as it stands."""
+
+    plan: str
+    windows: tuple[Window, ...]
+    person: str | None = None
+    """The name of whoever is spoken for; None for the speaker."""
+
+
+@dataclass(frozen=True)
+class NoteCapacity:
+    """Say how many the plan's table or room holds. None lifts the limit."""
+
+    plan: str
+    people: int | None
 
 
 @dataclass(frozen=True)
@@ -209,6 +228,8 @@ PlanIntent = (
     | Accept
     | Reject
     | Respond
+    | Available
+    | NoteCapacity
     | CallOff
     | AskToBook
     | ReportBooked

@@ -21,6 +21,8 @@ def meet(chat: Chat, person: Person) -> None:
             del chat.members[stand_in]
             for plan in chat.plans:
                 plan.replies = {person.id if who == stand_in else who: said for who, said in plan.replies.items()}
+                if stated := plan.availability.pop(stand_in, None):
+                    plan.availability[person.id] = stated
                 plan.guessed = {person.id if what == stand_in else what for what in plan.guessed}
 
 

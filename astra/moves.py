@@ -100,7 +100,7 @@ def approval_covers(plan: Plan, move: Move | None) -> bool:
 
 
 def _may_go_untapped(plan: Plan, move: Move) -> bool:
-    return not plan.guessed and move not in plan.refused
+    return not (plan.guessed or plan.is_outgrown) and move not in plan.refused
 
 
 def _has_route(move: Move, held: Booking | None) -> bool:

@@ -4,13 +4,14 @@ from dataclasses import replace
 from datetime import datetime, time
 from urllib.parse import urlsplit
 
+from astra import availability
 from astra.chats import Edit
 from astra.endings import remember_usual
 from astra.events import ANONYMOUS
-from astra.intents import Change, Origin, Propose, RefusedError, Respond
+from astra.intents import Available, Change, Origin, Propose, RefusedError, Respond
 from astra.links import name_from_link
 from astra.members import member_named, present
-from astra.plans import Fields, Plan, Reply, Suggestion
+from astra.plans import Availability, Fields, Plan, Reply, Suggestion
 from astra.wording import describe_when
 
 MOST_LIVE_PLANS = 12
@@ -79,7 +80,7 @@ def check_fields(edit: Edit, plan: Plan, fields: Fields) -> None:
 def set_fields(edit: Edit, plan: Plan, fields: Fields, origin: Origin, cite: tuple[str, ...] = ()) -> None:
     check_fields(edit, plan, fields)
     values = fields.model_dump(exclude_none=True) | _place(edit, plan, fields)
-    start_before = plan.start
+    start_before, day_before, venue_before = plan.start, plan.day, plan.venue
     for name, value in values.items():
         one_line = " ".join(value.split())[:LONGEST_NAME] if value and name in ("venue", "activity") else value
         _set(plan, name, one_line, origin, cite)
@@ -87,6 +88,10 @@ def set_fields(edit: Edit, plan: Plan, fields: Fields, origin: Origin, cite: tup
         plan.timed, plan.reminded = edit.now, False
     if plan.poll and any(option.given & fields.given - {"url"} for option in plan.poll.options.values()):
         plan.poll = None  # the talk has settled it
+    if venue_before and plan.venue != venue_before:
+        plan.capacity = plan.warned_of_capacity = None
+    if (plan.day, plan.start) != (day_before, start_before) and not plan.cancelled:
+        _count_those_who_offered(edit, plan, origin)
     remember_usual(plan)
     if plan.venue and plan.url:
         edit.chat.links[plan.venue.casefold()] = plan.url
@@ -96,6 +101,11 @@ def set_fields(edit: Edit, plan: Plan, fields: Fields, origin: Origin, cite: tup
         plan.suggestion = None
     plan.question = None
     plan.carded |= plan.requested or (plan.invites and bool(plan.venue and plan.start))
+
+
+def _count_those_who_offered(edit: Edit, plan: Plan, origin: Origin) -> None:
+    for who in availability.offered_this_day(plan):
+        respond(edit, plan, Respond(plan.id, "in"), replace(origin, speaker=who, source=plan.availability[who].source))
 
 
 def _place(edit: Edit, plan: Plan, fields: Fields) -> dict[str, str | None]:
@@ -127,16 +137,31 @@ def _seats(reply: Reply | None) -> int:
     return 1 + reply.guests if reply and reply.answer == "in" else 0
 
 
+def _whom(edit: Edit, person: str | None, origin: Origin) -> str:
+    who = member_named(edit.chat, person[:LONGEST_NAME]) if person else origin.speaker
+    if who is None:
+        raise RefusedError(f"Several people here are called {person}, so they should answer for themselves.")
+    if who == ANONYMOUS:
+        raise RefusedError("I cannot tell who an anonymous admin is: tap the card instead.")
+    return who
+
+
+def note_availability(edit: Edit, plan: Plan, intent: Available, origin: Origin) -> None:
+    if plan.cancelled or not intent.windows:
+        raise RefusedError("That plan is called off." if plan.cancelled else "That names no day or time.")
+    who = _whom(edit, intent.person, origin)
+    earlier = plan.availability[who].windows if who in plan.availability else []
+    windows = availability.merged(earlier, intent.windows)
+    plan.availability[who] = Availability(windows=windows, source=origin.source, at=edit.now)
+    plan.carded |= origin.speaker != plan.proposer and any(window.can for window in intent.windows)
+
+
 def respond(edit: Edit, plan: Plan, intent: Respond, origin: Origin) -> None:
     if plan.cancelled:
         raise RefusedError("That plan is called off.")
     if not 0 <= (intent.guests or 0) < MOST_PEOPLE:
         raise RefusedError(f"I can book for {MOST_PEOPLE} people at most.")
-    who = member_named(edit.chat, intent.person[:LONGEST_NAME]) if intent.person else origin.speaker
-    if who is None:
-        raise RefusedError(f"Several people here are called {intent.person}, so they should answer for themselves.")
-    if who == ANONYMOUS:
-        raise RefusedError("I cannot tell who an anonymous admin is: tap the card instead.")
+    who = _whom(edit, intent.person, origin)
     before = plan.replies.get(who)
     own = who == origin.speaker
     if before and before.own and not own:
@@ -165,6 +190,7 @@ def withdraw(edit: Edit, plan: Plan, origin: Origin) -> None:
     """The speaker's reply no longer stands, and the card does not name them."""
     respond(edit, plan, Respond(plan.id, "out"), origin)
     del plan.replies[origin.speaker]
+    plan.availability.pop(origin.speaker, None)
     plan.touched = edit.now
 
 

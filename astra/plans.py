@@ -7,6 +7,7 @@ from pydantic import BaseModel
 
 from astra.bookings import Booking, Details, Move
 from astra.errands import Errand
+from astra.when.windows import Window
 
 Answer = Literal["in", "maybe", "out"]
 PlanStatus = Literal["open", "agreed", "cancelled"]
@@ -42,6 +43,14 @@ class Reply(BaseModel):
     guests: int = 0
     own: bool = True
     """False when somebody else spoke for them."""
+    source: str
+    at: datetime
+
+
+class Availability(BaseModel):
+    """What one person has said of the times that they can make."""
+
+    windows: list[Window]
     source: str
     at: datetime
 
@@ -107,6 +116,13 @@ class Plan(BaseModel):
     stated_party: int | None = None
     replies: dict[str, Reply] = {}
     """By member id."""
+    availability: dict[str, Availability] = {}
+    """By member id."""
+    times_offered: bool = False
+    """The starts that suit most have been put to the group."""
+    capacity: int | None = None
+    """How many the table or room holds."""
+    warned_of_capacity: int | None = None
     sources: dict[str, list[str]] = {}
     """For each field, the ids of the messages behind it."""
     suggestion: Suggestion | None = None
@@ -168,6 +184,10 @@ class Plan(BaseModel):
     @property
     def party(self) -> int:
         return self.heads if self.stated_party is None else self.stated_party
+
+    @property
+    def is_outgrown(self) -> bool:
+        return self.capacity is not None and self.party > self.capacity and not self.cancelled
 
     @property
     def details(self) -> Details | None:

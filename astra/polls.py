@@ -4,12 +4,13 @@ from collections import Counter
 from contextlib import suppress
 from datetime import datetime, time, timedelta
 
+from astra import availability
 from astra.buttons import vote_rows
 from astra.chats import Edit
 from astra.intents import Origin, RefusedError, Respond, Vote
 from astra.members import present
 from astra.planning import check_fields, respond, set_fields
-from astra.plans import Fields, Plan, Poll
+from astra.plans import Availability, Fields, Plan, Poll
 from astra.posts import Post
 from astra.wording import describe_fields
 
@@ -19,6 +20,7 @@ OPEN_FOR = timedelta(hours=24)
 LEAST_OPEN_FOR = timedelta(minutes=20)
 CLOSES_BEFORE_START = timedelta(hours=4)
 STRAGGLERS_GET = timedelta(minutes=30)
+STUCK_AFTER = timedelta(minutes=45)
 
 
 def poll_key(plan: Plan, poll: Poll) -> str:
@@ -60,6 +62,21 @@ def between_rivals(edit: Edit, plan: Plan, rival: Fields, by: str) -> bool:
     return plan.poll is not None
 
 
+def times_due(edit: Edit, plan: Plan) -> datetime | None:
+    """When a group that has not found its time is offered the best ones, should it stay silent."""
+    may_ask = not (plan.poll or plan.times_offered or edit.chat.muted)
+    return edit.wall_at(plan.touched) + STUCK_AFTER if may_ask and availability.is_stuck(plan, edit.wall) else None
+
+
+def offer_times(edit: Edit, plan: Plan) -> None:
+    plan.times_offered = True
+    best = sorted(slot.start for slot in availability.best_slots(plan, edit.wall))
+    with suppress(RefusedError):  # a single good time is on the card already
+        options = tuple(Fields(day=one.date(), at=one.time()) for one in best)
+        start(edit, plan, options, f"These suit most of you. Which{f' for {plan.activity}' if plan.activity else ''}?")
+        edit.did("I put up a poll, as you had said when you can, and no time was settled.", plan)
+
+
 def vote(edit: Edit, plan: Plan, intent: Vote, origin: Origin) -> None:
     poll = plan.poll
     if not poll or poll.id != intent.poll or any(choice >= len(poll.options) for choice in intent.choices):
@@ -88,10 +105,14 @@ def closes_at(plan: Plan, poll: Poll) -> datetime:
 
 
 def close(edit: Edit, plan: Plan) -> None:
-    """With a tie, or no vote, the plan stays as it is."""
-    poll, plan.poll = plan.poll, None
+    """With no vote, or a tie that people's stated times do not break, the plan stays as it is."""
+    poll = plan.poll
     assert poll
     winner, lead = _leader(poll)
+    if poll.votes and not lead:
+        winner, lead = _suits_more(plan, poll)
+    plan.poll = None
+    _keep_votes(edit, plan, poll)
     if not lead:
         plan.notice = "The poll had no winner, so that is still yours to settle."
         return
@@ -104,6 +125,30 @@ def close(edit: Edit, plan: Plan) -> None:
             if winner in choices and voter not in plan.replies:
                 respond(edit, plan, Respond(plan.id, "in"), Origin(voter, source, "tap"))
     plan.touched = edit.now
+
+
+def _suits_more(plan: Plan, poll: Poll) -> tuple[int, int]:
+    """Of the options with most votes, the one that fewest have ruled out, and by how many."""
+    tally = Counter(choice for choices in poll.votes.values() for choice in set(choices))
+    suits = Counter[int]()
+    for index, option in enumerate(poll.options.values()):
+        if tally[index] == max(tally.values()) and (day := option.day or plan.day):
+            answers = [availability.can_make(plan, who, day, option.at or plan.at) for who in plan.availability]
+            suits[index] = len(answers) - answers.count(False)
+    (first, most), (_, runner_up) = [*suits.most_common(2), (0, 0), (0, 0)][:2]
+    return first, most - runner_up if len(suits) > 1 else 0
+
+
+def _keep_votes(edit: Edit, plan: Plan, poll: Poll) -> None:
+    for voter in poll.votes:
+        if windows := availability.from_votes(poll, plan, voter):
+            earlier = plan.availability[voter].windows if voter in plan.availability else []
+            cast = edit.moment_at(poll.last_vote or edit.wall)
+            left_since = voter in plan.who("out") and plan.replies[voter].at >= cast
+            if not left_since:
+                merged = availability.merged(earlier, windows)
+                plan.availability[voter] = Availability(windows=merged, source=poll_key(plan, poll), at=cast)
+            plan.times_offered = True
 
 
 def show(edit: Edit, plan: Plan) -> None:

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import assert_never
 
-from astra import calendar, polls
+from astra import calendar, capacity, polls
 from astra.bookings import Booking, Move
 from astra.buttons import offer_rows, settle_rows
 from astra.cards import booking_line, card, card_key, decision_key, headline, link_request
@@ -70,6 +70,7 @@ def _show(edit: Edit, plan: Plan, step: Next) -> None:
     edit.show(card(edit, plan))
     calendar.follow(edit, plan)
     polls.show(edit, plan)
+    capacity.warn_once(edit, plan)
     _show_decision(edit, plan, step)
 
 
@@ -193,5 +194,6 @@ def _decision(edit: Edit, plan: Plan, offer: Offer) -> Post:
         text = f"shall I {move}?" + ("" if held else " Not booked yet.")
     mentions = (whom,) if whom and not edit.chat.members[whom].left else ()
     text = f"{edit.chat.name_of(mentions[0])}, {text}" if mentions else capitalised(text)
+    text = f"{text} {capacity.warning(plan)}".strip()
     rows = offer_rows(plan)
     return Post(key=decision_key(plan), kind="decision", text=text, rows=rows, mentions=mentions, topic=plan.topic)

@@ -2,7 +2,7 @@
 
 from typing import assert_never
 
-from astra import alarms, checks, conduct, decisions, planning, polls
+from astra import alarms, capacity, checks, conduct, decisions, planning, polls
 from astra.cards import card_key, summarise_chat
 from astra.chats import Edit
 from astra.events import ALARM
@@ -12,6 +12,7 @@ from astra.intents import (
     AddTodo,
     AskToBook,
     AskVenue,
+    Available,
     CallOff,
     CancelAlarm,
     Change,
@@ -22,6 +23,7 @@ from astra.intents import (
     Housekeeping,
     Hush,
     Intent,
+    NoteCapacity,
     Origin,
     PlanIntent,
     Propose,
@@ -124,6 +126,10 @@ def _apply_to_plan(edit: Edit, plan: Plan, intent: PlanIntent, origin: Origin) -
             plan.suggestion = None
         case Respond():
             planning.respond(edit, plan, intent, origin)
+        case Available():
+            planning.note_availability(edit, plan, intent, origin)
+        case NoteCapacity():
+            capacity.note(plan, intent, origin.source)
         case CallOff():
             plan.cancelled, plan.suggestion, plan.question, plan.poll = True, None, None, None
             plan.sources["cancelled"] = [origin.source]

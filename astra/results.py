@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Literal
 
-from astra import calendar, polls
+from astra import calendar, capacity, polls
 from astra.bookings import Booking, Contact, Move, Outcome, Pending
 from astra.buttons import settle_rows
 from astra.cards import booking_line
@@ -69,6 +69,9 @@ def record_outcome(edit: Edit, plan: Plan, outcome: Outcome) -> None:
         booking.notice_hours = (
             notice_hours(outcome.evidence.text) if outcome.evidence else None
         ) or booking.notice_hours
+        if outcome.evidence and move.action != "cancel" and booking.details.is_at(plan.venue, plan.url):
+            known = plan.capacity if (plan.capacity or 0) >= move.details.party else None  # or they found a larger one
+            plan.capacity = capacity.stated_in(outcome.evidence.text, move.details.party) or known
         _record_success(edit, plan, errand, booking)
     else:
         _record_pending(edit, plan, errand, booking, "requested" if outcome.status == "requested" else "unknown")

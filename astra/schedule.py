@@ -41,6 +41,8 @@ def duties(edit: Edit) -> Iterator[Duty]:
             yield Duty(
                 by_day(polls.closes_at(plan, plan.poll)), f"close the poll: {name}", partial(polls.close, edit, plan)
             )
+        if at := polls.times_due(edit, plan):
+            yield Duty(by_day(at), f"offer the times that suit most: {name}", partial(polls.offer_times, edit, plan))
         if at := reminders.nudge_at(edit, plan):
             yield Duty(by_day(at), f"nudge the maybes: {name}", partial(reminders.nudge, edit, plan))
         if at := reminders.reminder_at(edit, plan):

@@ -4,26 +4,17 @@ import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from typing import Literal, TypeVar
 
 from astra.links import link_spans
-from astra.when.days import DayMention, find_days
-from astra.when.times import Shift, TimeMention, find_shifts, find_times
+from astra.when.days import SMALL_HOURS_END, DayMention, find_days, spoken
+from astra.when.times import ANY_HOUR, Shift, TimeMention, find_shifts, find_times, usual_hour, wall_time
 from astra.when.words import Scanner
 
 __all__ = ["When", "is_weekly", "resolve_when", "when_spans"]
 
 _Mention = TypeVar("_Mention", DayMention, TimeMention)
-
-# "7" is whichever seven o'clock lies nearer to the usual hour.
-_PART_OF_DAY = {r"morning": 7.0, r"afternoon|arvo": 15.0, r"evening|night|tonight|tonite": 20.0}
-_MEALS = {r"breakfast|brekkie|sunrise": 8.0, r"brunch": 11.0, r"lunch": 13.0, r"dinner|supper": 19.5}
-_OUTINGS = {
-    r"coffee|hike|hiking|walk|run|parkrun|golf|yoga|swim|dim sum|yum cha|market": 12.0,
-    r"drinks?|pub|pints?|beers?|cocktails?|bar|karaoke|party|gig|club|clubbing|movie|film|cinema": 20.0,
-}
-_USUAL_HOUR = 15.75
 
 _SET_ASIDE = re.compile(
     r"\b(?:not|instead\s+of|rather\s+than|til+|until|by|before|since|past|except|can(?:['’]?t|not)(?:\s+do|\s+make)?)"
@@ -35,6 +26,7 @@ _WEEKLY = re.compile(
     r"|(?:mon|tues|wednes|thurs|fri|satur|sun)days)\b",
     re.IGNORECASE,
 )
+_NIGHT = re.compile(r"night\b|nite\b|\btn\b|\bevening\b", re.IGNORECASE)
 _EITHER = re.compile(r"[\s,]*(?:or|/)\s*(?:(?:on|at|maybe)\s+)?", re.IGNORECASE)
 
 
@@ -81,37 +73,48 @@ def _meant(mentions: Sequence[_Mention], text: str, unchanged: Sequence[_Mention
     return max(ordered, key=lambda each: (each not in unchanged, each.rank), default=None)
 
 
-def _usual_hour(text: str, activity: str | None, at: time | None) -> float:
-    def lookup(table: dict[str, float], where: str) -> float | None:
-        return next((hour for words, hour in table.items() if re.search(rf"\b(?:{words})\b", where, re.I)), None)
-
-    return (
-        lookup(_PART_OF_DAY | _MEALS, text)
-        or (at and at.hour + at.minute / 60)
-        or lookup(_PART_OF_DAY | _MEALS | _OUTINGS, f"{activity or ''} {text}")
-        or _USUAL_HOUR
-    )
-
-
-def _wall_time(mention: TimeMention, usual_hour: float) -> time:
-    minutes = mention.minutes
-    # Friends do not meet before six in the morning without saying so.
-    if not mention.exact and ((minutes < 360 and usual_hour > 7) or minutes / 60 + 6 <= usual_hour or minutes < 60):
-        minutes += 720
-    return time(*divmod(minutes, 60))
-
-
 def resolve_when(
     text: str, now: datetime, *, activity: str | None = None, day: date | None = None, at: time | None = None
 ) -> When:
     """Read `text` as said at `now`, in the chat's zone. `activity`, `day` and `at` are the plan's as it stands."""
+    when = _read(text, now, activity, day, at)
+    on, clock = when.day or day, when.at or at
+    if (
+        (when.day or when.at)
+        and on
+        and clock
+        and not when.doubt
+        and _is_skipped(datetime.combine(on, clock, now.tzinfo))
+    ):
+        return When(when.day, None, f"The clocks go forward on {spoken(on)} and skip that time: when should it be?")
+    return when
+
+
+def _is_skipped(wall: datetime) -> bool:
+    return wall.astimezone(UTC).astimezone(wall.tzinfo).time() != wall.time()
+
+
+def _night_of(when: When, text: str, now: datetime, day: date | None, at: time | None) -> date | None:
+    """The small hours belong to the evening before: "friday midnight" is Saturday's first minute."""
+    if when.at is None:
+        return when.day
+    late, was_late = when.at.hour < SMALL_HOURS_END, at is not None and at.hour < SMALL_HOURS_END
+    if when.day:
+        still_tonight = when.day == now.date() and now.hour < SMALL_HOURS_END and when.at > now.time()
+        return when.day + timedelta(days=late and bool(_NIGHT.search(text)) and not still_tonight)
+    if day and late != was_late and (late or when.at.hour >= 18):
+        return day + timedelta(days=1 if late else -1)
+    return None
+
+
+def _read(text: str, now: datetime, activity: str | None, day: date | None, at: time | None) -> When:
     days, shifts, times = _scan(text, now, day)
-    usual_hour = _usual_hour(text, activity, at)
+    usual = usual_hour(text, activity, at)
     days = [each for each in days if each.rank] or days
     named = _meant(days, text, [each for each in days if each.day == day])
-    clock = _meant(times, text, [each for each in times if _wall_time(each, usual_hour) == at])
+    clock = _meant(times, text, [each for each in times if wall_time(each, usual) == at])
     new_day, doubt = (named.day, named.doubt) if named else (None, None)
-    new_at = _wall_time(clock, usual_hour) if clock else None
+    new_at = wall_time(clock, usual) if clock else None
 
     if shifts and new_at in (None, at):
         shift = shifts[0]
@@ -124,9 +127,11 @@ def resolve_when(
         moved = before + shift.by
         return When(moved.date() if day and moved.date() != before.date() else new_day, moved.time(), doubt)
 
+    if not doubt:
+        new_day = _night_of(When(new_day, new_at), text, now, day, at)
     if clock and new_at and (new_day or day) == now.date() and new_at < now.time():
         if named and named.recurs:
             new_day = now.date() + timedelta(days=7)
-        elif not clock.exact and new_at.hour < 12 and usual_hour == _USUAL_HOUR:
+        elif not clock.exact and new_at.hour < 12 and usual == ANY_HOUR:
             new_at = new_at.replace(hour=new_at.hour + 12)
     return When(new_day, new_at, doubt)

@@ -23,7 +23,7 @@ _DATES = (
     rf"{_LEAD}(?P<day>[0-3]?\d)/(?P<month>[0-3]?\d)(?:/(?P<year>(?:20)?\d\d))?\b(?![:.]\d|\s?[ap]m\b|/)",
     rf"{_LEAD}{_NTH}\b(?!\s+(?:floor|time|birthday|bday|ave|avenue|st|street|place|round|year|date|anniversary)\b)",
 )
-_SMALL_HOURS_END = 4
+SMALL_HOURS_END = 4
 _JUST_PAST = timedelta(days=30)
 """A date this recent is a slip or a memory, and not next year's."""
 
@@ -114,7 +114,7 @@ def find_days(scanner: Scanner, now: datetime, planned: date | None) -> Iterator
         yield _named(match, today, planned)
     for match in scanner.take(r"\b(?P<after>(?:the\s+)?day\s+after\s+)?(?:tomm?orr?ow|tmrw?|tmw|tomo|tomoz|2moro)\b"):
         day = today + timedelta(days=2 if match["after"] else 1)
-        if now.hour < _SMALL_HOURS_END:
+        if now.hour < SMALL_HOURS_END:
             doubt = f"It's past midnight: do you mean {spoken(day - timedelta(days=1))} or {spoken(day)}?"
             yield DayMention(*match.span(), None, doubt)
         else:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import time, timedelta
 
 from astra.when.words import NUMBER, NUMBERS, TAKEN, Scanner, number
 
@@ -35,6 +35,15 @@ _COUNTED = re.compile(
     |(?:\w+\s+){1,2}(?:street|st|road|rd|lane|avenue|ave))\b)""",
     re.IGNORECASE | re.VERBOSE,
 )
+
+# "7" is whichever seven o'clock lies nearer to the usual hour.
+_PART_OF_DAY = {r"morning": 7.0, r"afternoon|arvo": 15.0, r"evening|night|tonight|tonite": 20.0}
+_MEALS = {r"breakfast|brekkie|sunrise": 8.0, r"brunch": 11.0, r"lunch": 13.0, r"dinner|supper": 19.5}
+_OUTINGS = {
+    r"coffee|hike|hiking|walk|run|parkrun|golf|yoga|swim|dim sum|yum cha|market": 12.0,
+    r"drinks?|pub|pints?|beers?|cocktails?|bar|karaoke|party|gig|club|clubbing|movie|film|cinema": 20.0,
+}
+ANY_HOUR = 15.75
 
 
 @dataclass(frozen=True)
@@ -121,3 +130,28 @@ def find_times(scanner: Scanner, *, after_iso_date: bool) -> Iterator[TimeMentio
         could_be_hour = match["minute"] or (number(match["hour"]) <= 12 and match["hour"].lower() != "one")
         if firm or (_BEFORE.search(before) and _AFTER.match(after) and (could_be_hour or match[0] == text.strip())):
             yield _clock(match, rank=1 if firm else 0)
+
+
+def usual_hour(text: str, activity: str | None, at: time | None) -> float:
+    def lookup(table: dict[str, float], where: str) -> float | None:
+        return next((hour for words, hour in table.items() if re.search(rf"\b(?:{words})\b", where, re.I)), None)
+
+    return (
+        lookup(_PART_OF_DAY | _MEALS, text)
+        or (at and at.hour + at.minute / 60)
+        or lookup(_PART_OF_DAY | _MEALS | _OUTINGS, f"{activity or ''} {text}")
+        or ANY_HOUR
+    )
+
+
+def wall_time(mention: TimeMention, usual: float) -> time:
+    minutes = mention.minutes
+    # Friends do not meet before six in the morning without saying so.
+    if not mention.exact and ((minutes < 360 and usual > 7) or minutes / 60 + 6 <= usual or minutes < 60):
+        minutes += 720
+    return time(*divmod(minutes, 60))
+
+
+def usual_start(activity: str | None) -> time:
+    hour = usual_hour("", activity, None)
+    return time(19 if hour == ANY_HOUR else int(hour))

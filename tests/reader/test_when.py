@@ -176,4 +176,47 @@ def test_a_shift_moves_the_plan_by_that_much(at, by, way):
 @given(st.text() | st.lists(fragments).map(" ".join) | st.lists(fragments).map("".join), moments)
 def test_any_text_gives_an_answer_and_a_doubtful_day_stays_unset(text, now):
     when = resolve_when(text, now, day=now.date(), at=time(19))
-    assert not (when.doubt and when.day)
+    assert not (when.doubt and when.day and "clocks" not in when.doubt)
+
+
+@pytest.mark.parametrize(
+    ("text", "planned", "start"),
+    [
+        ("tonight at 1am", {}, "Tue 01:00"),
+        ("friday midnight", {}, "Sat 00:00"),
+        ("friday night, 12:30am", {}, "Sat 00:30"),
+        ("saturday 1am", {}, "Sat 01:00"),
+        ("make it midnight", {"day": FRIDAY, "at": time(22)}, "Sat 00:00"),
+        ("11pm instead", {"day": march(6), "at": time(0)}, "Fri 23:00"),
+    ],
+)
+def test_the_small_hours_belong_to_the_evening_before(text, planned, start):
+    when = resolve_when(text, MONDAY, **planned)
+    assert f"{datetime.combine(when.day, when.at):%a %H:%M}" == start
+
+
+CHANGES = [
+    ("Europe/London", datetime(2027, 3, 28, 1)),
+    ("America/New_York", datetime(2027, 3, 14, 2)),
+    ("Australia/Sydney", datetime(2027, 10, 3, 2)),
+]
+
+
+@seed(5)
+@settings(deadline=None, database=None)
+@given(st.sampled_from(CHANGES), st.integers(1, 5), minutes)
+def test_a_time_keeps_to_the_wall_across_a_clock_change_and_a_skipped_one_is_asked_about(change, days_before, at):
+    zone, skipped = change
+    now = (skipped - timedelta(days=days_before)).replace(hour=12, tzinfo=ZoneInfo(zone))
+    when = resolve_when(f"sunday {at:%I:%M%p}", now)
+    assert when.day == skipped.date()
+    assert (when.at, bool(when.doubt)) == ((None, True) if at.hour == skipped.hour else (at, False))
+
+
+@seed(6)
+@settings(deadline=None, database=None)
+@given(st.sampled_from(CHANGES), st.integers(1, 300))
+def test_a_span_from_now_is_real_time_across_a_clock_change(change, span):
+    now = (change[1] - timedelta(hours=1)).replace(tzinfo=ZoneInfo(change[0]))
+    when = resolve_when(f"in {span} minutes", now)
+    assert datetime.combine(when.day, when.at, now.tzinfo).timestamp() - now.timestamp() == span * 60

@@ -5,6 +5,7 @@ import json
 from google.genai import types
 
 from astra.agents.secretary.turn import Turn
+from astra.availability import best_slots
 from astra.cards import state_lines
 from astra.chats import Edit
 from astra.commands import parse_command
@@ -39,6 +40,12 @@ def describe_plan(edit: Edit, plan: Plan) -> dict[str, object]:
         "party_size_is": "as stated" if plan.stated_party is not None else "counted from replies",
         "waiting_suggestion": suggestion
         and f"{chat.name_of(suggestion.by)}: {describe_fields(suggestion.fields, edit.wall)}",
+        "have_said_when_they_can": [chat.name_of(who) for who in plan.availability],
+        "times_that_suit_most": {
+            describe_start(slot.start, edit.wall): [chat.name_of(who) for who in slot.suits]
+            for slot in (best_slots(plan, edit.wall) if plan.availability and not plan.live_bookings else [])
+        },
+        "holds_at_most": plan.capacity,
         "open_poll": plan.poll and list(plan.poll.options),
         "weekly": plan.weekly,
         "topic": plan.topic,

@@ -5,8 +5,9 @@ from astra.agents.secretary.turn import TURN
 from astra.events import Message
 from astra.intents import NEW_PLAN, Intent, RefusedError
 from astra.links import find_links
-from astra.plans import Fields
+from astra.plans import Fields, Plan
 from astra.when import resolve_when
+from astra.when.windows import Window, resolve_windows
 
 Result = dict[str, object]
 
@@ -41,6 +42,23 @@ def _pasted(link: str) -> str:
     raise RefusedError("Nobody pasted that link: copy one exactly from the chat, or leave it out.")
 
 
+def _plan(plan_id: str | None) -> Plan | None:
+    chat = TURN.get().draft.chat
+    return chat.plan(f"p{chat.plans_made}" if plan_id == NEW_PLAN else plan_id)
+
+
+def windows_from(number: int, plan_id: str, can: list[str], cannot: list[str]) -> tuple[Window, ...]:
+    plan, now = _plan(plan_id), cited(number).at.astimezone(TURN.get().draft.zone)
+    activity, day = (plan.activity, plan.day) if plan else (None, None)
+    windows: tuple[Window, ...] = ()
+    for words, able in [*((words, True) for words in can), *((words, False) for words in cannot)]:
+        found = resolve_windows(words, now, can=able, activity=activity, day=day)
+        if not found:
+            raise RefusedError(f"{words!r} names no day or time. Write it like 'tuesday' or 'after 7pm'.")
+        windows += found
+    return windows
+
+
 def fields_from(
     number: int,
     plan_id: str | None,
@@ -54,7 +72,7 @@ def fields_from(
     fields = Fields(activity=activity or None, venue=venue or None, url=_pasted(link) if link else None, party=party)
     if not when:
         return fields, None
-    plan = draft.chat.plan(f"p{draft.chat.plans_made}" if plan_id == NEW_PLAN else plan_id or "")
+    plan = _plan(plan_id)
     found = resolve_when(
         when,
         cited(number).at.astimezone(draft.zone),

@@ -4,13 +4,15 @@ from typing import Literal
 
 from pydantic import validate_call
 
-from astra.agents.secretary.coordinator.citing import Result, cited, fields_from, record
+from astra.agents.secretary.coordinator.citing import Result, cited, fields_from, record, windows_from
 from astra.intents import (
     Accept,
     AskToBook,
     AskVenue,
+    Available,
     CallOff,
     Change,
+    NoteCapacity,
     Propose,
     RefusedError,
     Reject,
@@ -115,6 +117,36 @@ def record_reply(
 
 
 @validate_call
+def record_availability(
+    message: int, plan: str, can: list[str] | None = None, cannot: list[str] | None = None, person: str | None = None
+) -> Result:
+    """Record which days or hours one person can or cannot make, while the group is still looking for a time.
+
+    Code works out the times that suit most, and counts them in if a day that they offered is chosen.
+
+    Args:
+        message: The number of the new message that says so.
+        plan: The plan's id, or "new" for the plan that you proposed last.
+        can: Each in plain English: "after 7pm", "wednesday or thursday", "only saturday morning", "any day".
+        cannot: Likewise: "tuesday", "weekends", "before 6pm", "monday to wednesday next week".
+        person: Leave out for the message's author. Otherwise the name of whoever it is about.
+    """
+    return record(Available(plan, windows_from(message, plan, can or [], cannot or []), person or None), message)
+
+
+@validate_call
+def note_capacity(message: int, plan: str, people: int | None = None) -> Result:
+    """Record how many the plan's table, room or lane holds at most. Code warns when the party outgrows it.
+
+    Args:
+        message: The number of the new message that says so.
+        plan: The plan's id, or "new" for the plan that you proposed last.
+        people: The limit, not the head count. Leave out if a limit no longer applies.
+    """
+    return record(NoteCapacity(plan, people), message)
+
+
+@validate_call
 def cancel_plan(message: int, plan: str) -> Result:
     """Record that the outing is off for everyone. If a table is held, its booker is then asked to release it.
 
@@ -211,6 +243,8 @@ PLAN_TOOLS = (
     change_plan,
     answer_suggestion,
     record_reply,
+    record_availability,
+    note_capacity,
     cancel_plan,
     request_booking,
     check_availability,
