@@ -15,6 +15,7 @@ from astra.clock import Clock, SystemClock
 from astra.events import Attachment
 from astra.settings import Settings
 from astra.store import Record, Store, open_store
+from astra.tools.memory.search import Searcher
 from astra.tools.models import connect_model
 
 ERRANDS_AT_WORK = 4
@@ -46,6 +47,7 @@ class Services:
     on_commit: Callable[[str, Sequence[Record]], None] = lambda chat, records: None
     """Sees what each edit of a chat has stored."""
     errand_places: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(ERRANDS_AT_WORK))
+    searcher: Searcher = field(default_factory=Searcher)
 
     @property
     def archive(self) -> Archive:
@@ -63,6 +65,6 @@ async def open_services(
     settings: Settings, *, clock: Clock | None = None, throwaway: bool = False
 ) -> AsyncIterator[Services]:
     """With `throwaway`, the store lives in memory and the data folder is left alone."""
-    url = "sqlite://" if throwaway else settings.store or f"sqlite:///{settings.home / 'astra.db'}"
+    url = "sqlite://" if throwaway else settings.store_url
     async with open_store(url) as store:
         yield Services(settings, store, clock or SystemClock(), connect_model(settings))

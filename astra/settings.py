@@ -81,6 +81,10 @@ class Settings(BaseSettings):
         return self.model or (DEFAULT_MODEL if self.google_api_key else None)
 
     @property
+    def store_url(self) -> str:
+        return self.store or f"sqlite:///{self.home / 'astra.db'}"
+
+    @property
     def contact(self) -> Contact:
         return Contact(name=self.contact_name, email=self.contact_email, phone=self.contact_phone)
 

@@ -8,7 +8,7 @@ import warnings
 import click
 
 from astra.errors import AstraError, BadInputError
-from astra.runners.cli import book, chat, demo, eval, install, replay, serve
+from astra.runners.cli import book, chat, demo, eval, install, memory, replay, serve
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -26,7 +26,16 @@ def astra(verbose: bool) -> None:
         os.environ.setdefault("HF_HUB_VERBOSITY", "error")
 
 
-for command in (demo.demo, chat.chat, replay.replay, book.book, serve.serve, install.install, eval.evaluate):
+for command in (
+    demo.demo,
+    chat.chat,
+    replay.replay,
+    memory.memory,
+    book.book,
+    serve.serve,
+    install.install,
+    eval.evaluate,
+):
     astra.add_command(command)
 
 

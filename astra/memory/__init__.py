@@ -1,0 +1,1 @@
+"""What Astra remembers of one chat: its log, short-term memory, summaries, documents and examples."""

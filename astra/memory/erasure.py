@@ -1,0 +1,209 @@
+"""Erases messages, and everything in memory that was made from them."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import partial
+
+from astra.events import ASTRA, Person
+from astra.memory.documents import DOCUMENT, GROUP, VERSION, Difference, Document, Fact, Version, is_same_person
+from astra.memory.examples import EXAMPLE, Example
+from astra.memory.log import HEARD, Said, kind_of, read_log, whole_log
+from astra.memory.markers import MARKER, Marker, message_keys, person_keys
+from astra.memory.recent import RECENT, load_recent
+from astra.memory.shelf import Change, Shelf
+from astra.memory.summaries import DIGEST_MARK, SUMMARY, Line, Summary, digests_of, heaviest, line_of, size_of
+from astra.memory.vectors import VECTORS, Block
+from astra.memory.words import STOP_WORDS, words_of
+from astra.turns import TurnRecord
+
+WHAT_REMAINS = (
+    "What remains: the messages in the chat app itself, other people's messages that quote or mention them, bookings"
+    " that a venue holds, any backup or export made earlier, and the model provider's copies of what was sent to it."
+)
+SHORTEST_TELLING_WORD = 4
+ERASED = "(erased)"
+
+
+@dataclass
+class Erasure:
+    """What is to go: some messages or, with `person`, all of someone."""
+
+    log: dict[str, Said]
+    messages: dict[str, Said]
+    person: Person | None = None
+    telling: set[str] = field(default_factory=set)
+    """The words that only those messages held, and a forgotten person's name."""
+
+    @classmethod
+    def of(cls, log: Sequence[Said], chosen: Callable[[Said], bool], person: Person | None = None) -> "Erasure":
+        erasure = cls({said.key: said for said in log}, {said.key: said for said in log if chosen(said)}, person)
+        ids = erasure.ids
+        erasure.messages |= {said.key: said for said in log if kind_of(said.key) == HEARD and said.id in ids}
+        words = {word for said in erasure.messages.values() for word in words_of(said.text)} - STOP_WORDS
+        erasure.telling = {word for word in words if len(word) >= SHORTEST_TELLING_WORD or not word.isascii()}
+        for said in log:
+            if said.author != ASTRA and said.key not in erasure.messages:
+                erasure.telling.difference_update(words_of(said.text))
+        erasure.telling.update(set(words_of(person.name)) - STOP_WORDS if person else ())
+        erasure.messages |= {said.key: said for said in log if said.author == ASTRA and erasure.echoes(said.text)}
+        return erasure
+
+    @property
+    def ids(self) -> set[str]:
+        """Of the heard messages. Each wording of an edited message is stored under the same id."""
+        return {said.id for said in self.messages.values() if kind_of(said.key) == HEARD}
+
+    def echoes(self, text: str | None) -> bool:
+        return not self.telling.isdisjoint(words_of(text or ""))
+
+    def cites(self, sources: Iterable[str]) -> bool:
+        return any(key in self.messages for key in sources)
+
+    def is_of(self, person: Person) -> bool:
+        return self.person is not None and person != GROUP and is_same_person(self.person, person)
+
+
+def _lines_left(erasure: Erasure, lines: Sequence[Line], *, digests_read_it: bool) -> list[Line]:
+    """A model may have used what it did not cite, so its digest gives way to quotations of what is left."""
+    left: list[Line] = []
+    for line in lines:
+        touched = erasure.cites(line.sources) or (line.kind != "message" and erasure.echoes(line.text))
+        if line.kind == "digest" and (touched or digests_read_it):
+            kept = (key for key in line.sources if key in erasure.log and key not in erasure.messages)
+            left += [line_of(erasure.log[key]).model_copy(update={"weight": line.weight}) for key in kept]
+        elif not touched:
+            left.append(line)
+    return heaviest(list(dict.fromkeys(left)), 2 * size_of(lines))
+
+
+async def _scrub_summaries(change: Change, shelf: Shelf, erasure: Erasure) -> set[str]:
+    """Returns the search keys of the digests that stay."""
+    times, staying = [said.at for said in erasure.messages.values()], set()
+    async for key, summary in shelf.scan(SUMMARY, Summary):
+        read_it = summary.has_digest and any(summary.since <= at <= summary.until for at in times)
+        lines = _lines_left(erasure, summary.lines, digests_read_it=read_it)
+        if set(lines) != set(summary.lines):
+            summary.lines = _lines_left(erasure, lines, digests_read_it=True)
+            change.set(SUMMARY, key, summary) if summary.lines else change.remove(SUMMARY, key)
+        staying |= {said.key for said in digests_of([summary])}
+    recent = await load_recent(shelf)
+    recent.condensed = _lines_left(erasure, recent.condensed, digests_read_it=True)
+    recent.pins = _lines_left(erasure, recent.pins, digests_read_it=False)
+    change.set(*RECENT, recent)
+    return staying
+
+
+def _fact_left(erasure: Erasure, owner: Person, fact: Fact | None, gone: set[int]) -> Fact | None:
+    """Another person's fact stays when only the question that drew it out is erased."""
+    if fact is None or fact.id in gone:
+        return None
+    erased = [erasure.messages[key] for key in fact.sources if key in erasure.messages]
+    if any(owner == GROUP or is_same_person(said.person, owner) for said in erased):
+        gone.add(fact.id)
+        return None
+    return fact.model_copy(update={"sources": tuple(key for key in fact.sources if key not in erasure.messages)})
+
+
+def _difference_left(erasure: Erasure, owner: Person, difference: Difference, gone: set[int]) -> Difference:
+    before = _fact_left(erasure, owner, difference.before, gone)
+    if difference.before and not before and difference.after and erasure.echoes(difference.after.text):
+        gone.add(difference.after.id)  # it carried the erased words forward
+    after = _fact_left(erasure, owner, difference.after, gone)
+    touched = (before, after) != (difference.before, difference.after) or erasure.cites(difference.sources)
+    sources = tuple(key for key in difference.sources if key not in erasure.messages)
+    return Difference(before=before, after=after, why=ERASED if touched else difference.why, sources=sources)
+
+
+async def _scrub_documents(change: Change, shelf: Shelf, erasure: Erasure) -> int:
+    gone: set[int] = set()
+    async for key, version in shelf.scan(VERSION, Version):
+        left = [_difference_left(erasure, version.owner, difference, gone) for difference in version.differences]
+        left = [difference for difference in left if difference.before or difference.after]
+        if erasure.is_of(version.owner) or not left:
+            change.remove(VERSION, key)
+        elif left != version.differences:
+            change.set(VERSION, key, version.model_copy(update={"differences": left}))
+    count = 0
+    async for key, document in shelf.scan(DOCUMENT, Document):
+        facts = [kept for fact in document.facts if (kept := _fact_left(erasure, document.owner, fact, gone))]
+        if erasure.is_of(document.owner):
+            facts = []
+            change.remove(DOCUMENT, key)
+        elif facts != document.facts:
+            change.set(DOCUMENT, key, document.model_copy(update={"facts": facts}))
+        count += len(document.facts) - len(facts)
+    async for key, example in shelf.scan(EXAMPLE, Example):
+        if erasure.cites(example.sources) or (erasure.person and example.by == erasure.person.id):
+            change.remove(EXAMPLE, key)
+    return count
+
+
+async def _scrub_turns(change: Change, shelf: Shelf, erasure: Erasure) -> None:
+    ids = erasure.ids
+    async for key, turn in shelf.scan("turn", TurnRecord):
+        if not ids.isdisjoint(turn.messages) or erasure.echoes(" ".join([turn.why, *turn.model_failures])):
+            change.set("turn", key, turn.model_copy(update={"why": ERASED, "model_failures": []}))
+
+
+def _scrub_block(change: Change, key: str, block: Block, is_gone: Callable[[str], bool]) -> None:
+    if gone := set(filter(is_gone, block.keys)):
+        left = block.without(gone)
+        change.set(VECTORS, key, left) if left.keys else change.remove(VECTORS, key)
+
+
+async def _scrub_one_block(change: Change, shelf: Shelf, key: str, erasure: Erasure) -> None:
+    if block := await shelf.get(VECTORS, key, Block):
+        _scrub_block(change, key, block, erasure.messages.__contains__)
+
+
+def _mark(change: Change, shelf: Shelf, erasure: Erasure, now: datetime) -> None:
+    members = [said for said in erasure.messages.values() if said.author != ASTRA]
+    if erasure.person:
+        people = {erasure.person, *(said.person for said in members)}
+        keys = [key for person in people for key in person_keys(shelf, person, marking=True)]
+    else:
+        keys = [key for said in members for key in message_keys(shelf, said.person, said.id, said.at, marking=True)]
+    for key in keys:
+        change.set(MARKER, key, Marker(at=now))
+
+
+async def find_messages(shelf: Shelf, keys: Iterable[str]) -> Erasure:
+    wanted = set(keys)
+    return Erasure.of(await whole_log(shelf), lambda said: said.key in wanted)
+
+
+async def find_person(shelf: Shelf, person: Person) -> Erasure:
+    return Erasure.of(
+        await whole_log(shelf), lambda said: said.author != ASTRA and is_same_person(said.person, person), person
+    )
+
+
+async def erase(shelf: Shelf, erasure: Erasure, now: datetime) -> int:
+    """Returns how many standing facts went. All but the vectors go in one commit; cut short, it can be run again."""
+    # A long chat's vectors are too many for one commit.
+    async for key, block in shelf.scan(VECTORS, Block):
+        if erasure.cites(block.keys):
+            await shelf.change(partial(_scrub_one_block, shelf=shelf, key=key, erasure=erasure))
+    last_heard = max((key for key in erasure.log if kind_of(key) == HEARD), default=None)
+
+    async def work(change: Change) -> int:
+        for said in await read_log(shelf, HEARD, after=last_heard):
+            if erasure.echoes(said.text) if said.author == ASTRA else erasure.is_of(said.person):
+                erasure.messages[said.key] = said
+        facts = await _scrub_documents(change, shelf, erasure)
+        digests = await _scrub_summaries(change, shelf, erasure)
+        await _scrub_turns(change, shelf, erasure)
+        async for key, block in shelf.scan(VECTORS, Block):
+            _scrub_block(
+                change, key, block, lambda row: row not in digests if row[0] == DIGEST_MARK else row in erasure.messages
+            )
+        for key in erasure.messages:
+            change.remove(kind_of(key), key)
+        _mark(change, shelf, erasure, now)
+        change.progress.erasures += 1
+        return facts
+
+    facts = await shelf.change(work)
+    await shelf.store.purge()
+    return facts

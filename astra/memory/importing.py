@@ -1,0 +1,107 @@
+"""Adds an export's messages to a chat's log. What is there already, or was erased, is left out."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import partial
+
+from astra.events import Message
+from astra.memory.log import IMPORTED, Said, imported_key, whole_log
+from astra.memory.markers import MARKER, Marker, message_keys, person_keys
+from astra.memory.shelf import Change, Progress, Shelf, StaleError
+from astra.transcripts.typed import BY_NAME
+
+MESSAGES_A_COMMIT = 400
+LONGEST_MESSAGE = 4096
+WIDEST_ZONE_GAP = timedelta(hours=26)
+
+
+@dataclass
+class Imported:
+    added: int = 0
+    known: int = 0
+    erased: int = 0
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text[:LONGEST_MESSAGE])
+
+
+def _content(at: datetime, text: str) -> int:
+    return hash((at.timestamp() // 60, " ".join(_plain(text).split())))
+
+
+class _Known:
+    """WhatsApp has no ids and people are named differently on each phone, so a message is known by when and what."""
+
+    def __init__(self, log: Sequence[Said], undated: bool) -> None:
+        self._contents = Counter(_content(said.at, said.text) for said in log)
+        self._by_id: dict[tuple[str, str], list[Said]] = {}
+        for said in log:
+            self._by_id.setdefault((said.id, said.author), []).append(said)
+        self._undated = undated
+
+    def has(self, message: Message) -> bool:
+        content = _content(message.at, message.text)
+        if self._contents[content] > 0:
+            self._contents[content] -= 1  # the same "ok" twice in a minute is two messages
+            return True
+        for said in self._by_id.get((message.id, message.author.id), ()):
+            shifted = self._undated or abs(said.at - message.at) <= WIDEST_ZONE_GAP
+            edited = said.at == message.at and not said.author.startswith(BY_NAME)  # only an account's ids are real
+            if edited or (shifted and said.text == _plain(message.text)):
+                return True
+        return False
+
+
+async def _unseen(shelf: Shelf, messages: Sequence[Message], undated: bool) -> tuple[list[Message], Imported]:
+    known, tally = _Known(await whole_log(shelf), undated), Imported()
+    markers = {key async for key, _ in shelf.scan(MARKER, Marker)}
+    unseen = []
+    for message in messages:
+        author = message.author
+        if known.has(message):
+            tally.known += 1
+        elif markers and markers.intersection(
+            person_keys(shelf, author) + message_keys(shelf, author, message.id, message.at)
+        ):
+            tally.erased += 1
+        else:
+            unseen.append(message)
+    return unseen, tally
+
+
+async def _append(change: Change, messages: Sequence[Message], expected: Progress) -> Progress:
+    change.require_no_erasure_since(expected)
+    if change.progress.imported != expected.imported:
+        raise StaleError  # another import is running, and may hold the same messages
+    for message in messages:
+        change.progress.imported += 1
+        key = imported_key(change.progress.imported)
+        change.set(IMPORTED, key, message.model_copy(update={"text": _plain(message.text)}))
+    return change.progress
+
+
+async def store_messages(
+    shelf: Shelf, messages: Sequence[Message], *, undated: bool = False, advance: Callable[[int], object] = int
+) -> Imported:
+    """Each commit stands by itself, so an import that is cut short goes on from there when it is run again."""
+    added = 0
+    while True:
+        progress = await shelf.progress()
+        unseen, tally = await _unseen(shelf, messages, undated)
+        unseen.sort(key=lambda message: message.at)
+        tally.known -= added
+        try:
+            for start in range(0, len(unseen), MESSAGES_A_COMMIT):
+                some = unseen[start : start + MESSAGES_A_COMMIT]
+                progress = await shelf.change(partial(_append, messages=some, expected=progress))
+                added += len(some)
+                advance(len(some))
+        except StaleError:
+            continue
+        tally.added = added
+        advance(len(messages) - added)
+        return tally

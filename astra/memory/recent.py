@@ -1,0 +1,114 @@
+"""Short-term memory: a chat's recent events, whichever channel they came by, and the notes pinned beside them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pydantic import BaseModel
+
+from astra.memory.documents import Documents
+from astra.memory.log import HEARD, as_last_edited, read_log
+from astra.memory.shelf import Change, Shelf
+from astra.memory.summaries import LONGEST_LINE, Line, heaviest, line_of, size_of
+from astra.memory.words import clipped
+from astra.turns import TurnRecord
+
+RECENT = ("memory", "recent")
+
+VERBATIM_BUDGET = 8000
+CONDENSED_BUDGET = 3000
+"""In characters."""
+MOST_PINS = 12
+LONGEST_PIN = 240
+MOST_EVENTS = 1000
+"""How many of each kind are read at once. A longer backlog is worked off in rounds."""
+
+
+class Recent(BaseModel):
+    until: str | None = None
+    """The key of the last event that has been condensed or enshrined. Later ones are read from their own records."""
+    condensed: list[Line] = []
+    pins: list[Line] = []
+
+
+@dataclass(frozen=True)
+class ShortTerm:
+    recent: Recent
+    events: dict[str, list[Line]]
+    """What each record since `recent.until` adds, by its key."""
+
+    @property
+    def verbatim(self) -> list[Line]:
+        return [line for lines in self.events.values() for line in lines]
+
+    @property
+    def over_budget(self) -> bool:
+        return size_of(self.verbatim) > VERBATIM_BUDGET
+
+    def older_half(self) -> dict[str, list[Line]]:
+        half, left = {}, min(size_of(self.verbatim) // 2, 2 * VERBATIM_BUDGET)
+        for key, lines in self.events.items():
+            if left <= 0:
+                break
+            half[key] = lines
+            left -= size_of(lines)
+        return half
+
+    def within_budget(self, *, leaving_out: Sequence[str] = ()) -> list[Line]:
+        """For a prompt, which stays bounded even while a condensation is overdue."""
+        lines = [line for key, lines in self.events.items() if key not in leaving_out for line in lines]
+        return [*self.recent.condensed, *heaviest(lines, VERBATIM_BUDGET)]
+
+
+def _lines_of_turn(turn: TurnRecord, keys: dict[str, str]) -> list[Line]:
+    sources = tuple(keys[message] for message in turn.messages if message in keys)
+    lines = []
+    if turn.tier == "model" and turn.why:
+        lines.append(
+            Line(kind="thought", at=turn.at, text=clipped(turn.why, LONGEST_LINE), weight=0.3, sources=sources)
+        )
+    if turn.intents:
+        done = ", ".join(dict.fromkeys(intent.rpartition(": ")[2] for intent in turn.intents))
+        lines.append(Line(kind="action", at=turn.at, text=f"Recorded: {done}", weight=0.1, sources=sources))
+    return lines
+
+
+async def load_recent(shelf: Shelf) -> Recent:
+    return await shelf.get(*RECENT, Recent) or Recent()
+
+
+async def load_short_term(shelf: Shelf) -> ShortTerm:
+    recent = await load_recent(shelf)
+    heard = await read_log(shelf, HEARD, after=recent.until, limit=MOST_EVENTS)
+    turns = {key: turn async for key, turn in shelf.scan("turn", TurnRecord, after=recent.until, limit=MOST_EVENTS)}
+    documents = (await Documents.load(shelf)).by_owner.values()
+    cited = {key for document in documents for fact in document.facts for key in fact.sources}
+    acted_on = {intent.rpartition(": ")[0] for turn in turns.values() for intent in turn.intents}
+
+    keys = {said.id: said.key for said in heard}
+    events = {key: _lines_of_turn(turn, keys) for key, turn in turns.items()}
+    events.update((said.key, []) for said in heard)
+    for said in as_last_edited(heard):
+        events[said.key] = [line_of(said, mattered=said.key in cited or said.id in acted_on)]
+    # Where one kind was cut short, the other must not run ahead of it.
+    ends = [max(read) for read in ([said.key for said in heard], turns) if len(read) == MOST_EVENTS]
+    return ShortTerm(recent, {key: events[key] for key in sorted(events) if not ends or key <= min(ends)})
+
+
+class PinError(Exception):
+    """The pins are as they were. The message says why."""
+
+
+async def pin(shelf: Shelf, note: Line, *, instead_of: str | None = None) -> None:
+    """A pinned note stays until it is taken down. An empty note only takes down the one that it stands instead of."""
+
+    async def work(change: Change) -> None:
+        recent = await load_recent(shelf)
+        text = clipped(note.text, LONGEST_PIN)
+        recent.pins = [pinned for pinned in recent.pins if pinned.text not in (instead_of, text)]
+        if text:
+            if len(recent.pins) >= MOST_PINS:
+                raise PinError(f"{MOST_PINS} notes are pinned already: replace one that is no longer needed.")
+            recent.pins.append(note.model_copy(update={"text": text}))
+        change.set(*RECENT, recent)
+
+    await shelf.change(work)

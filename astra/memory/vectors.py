@@ -1,0 +1,30 @@
+"""Stored sentence vectors. They are kept in blocks, so that a long chat loads in few reads."""
+
+import base64
+from collections.abc import Collection, Sequence
+
+from pydantic import BaseModel
+
+VECTORS = "vectors"
+BLOCK = 256
+"""Vectors in a full block, which is then about 140 kB."""
+
+
+class Block(BaseModel):
+    keys: list[str]
+    packed: str
+    """Base64 of a signed byte for each dimension of each key's vector."""
+
+    @classmethod
+    def of(cls, keys: Sequence[str], data: bytes) -> "Block":
+        return cls(keys=list(keys), packed=base64.b64encode(data).decode())
+
+    @property
+    def data(self) -> bytes:
+        return base64.b64decode(self.packed)
+
+    def without(self, keys: Collection[str]) -> "Block":
+        data = self.data
+        size = len(data) // len(self.keys)
+        kept = [row for row, key in enumerate(self.keys) if key not in keys]
+        return Block.of([self.keys[row] for row in kept], b"".join(data[row * size : (row + 1) * size] for row in kept))
