@@ -4,13 +4,11 @@ import asyncio
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
-from datetime import timedelta
 
 from google.adk.events import Event
 from google.adk.models import BaseLlm
 
 from astra.archive import Archive
-from astra.chats import Rules
 from astra.clock import Clock, SystemClock
 from astra.events import Attachment
 from astra.settings import Settings
@@ -29,6 +27,9 @@ class Channel:
         return False
 
     async def fetch(self, attachment: Attachment) -> bytes | None:
+        return None
+
+    def private_chat_of(self, member: str) -> str | None:
         return None
 
     async def still_has(self, chat: str, member: str) -> bool:
@@ -51,9 +52,7 @@ class Services:
 
     @property
     def archive(self) -> Archive:
-        settings = self.settings
-        quiet = timedelta(seconds=settings.quiet_seconds)
-        rules = Rules(settings.tz, quiet, self.model is None, settings.contact, settings.quiet_hours)
+        rules = self.settings.rules(keyless=self.model is None)
         return Archive(self.store, self.clock, rules, lambda: self.channel.is_behind(), self._committed)
 
     def _committed(self, chat: str, records: Sequence[Record]) -> None:

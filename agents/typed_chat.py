@@ -7,8 +7,10 @@ from uuid import uuid4
 
 from astra import inbox, legs
 from astra.agents.legs import run_leg
+from astra.agents.memory_keeper.tending import tend_memory
 from astra.agents.secretary.secretary import take_turn
 from astra.agents.services import Services
+from astra.archive import UPKEEP
 from astra.chats import Edit
 from astra.clock import ShiftedClock
 from astra.errands import ErrandRef
@@ -26,12 +28,15 @@ class TypedChat:
     show: Callable[[str], None]
     admins: Collection[str] = ()
     _legs: dict[str, asyncio.Task[None]] = field(default_factory=dict)
+    _upkeep: asyncio.Task[None] | None = None
 
     async def type(self, line: Line) -> None:
         """Store the line. A time in front of it sets the clock."""
         clock = self.services.clock
         if line.at and isinstance(clock, ShiftedClock):
             clock.set(line.at)
+            if self._upkeep is None and await self._upkeep_is_due():  # the chat has slept since its last line
+                await tend_memory(self.chat, self.services)
         is_admin = line.name.casefold() in {name.casefold() for name in self.admins}
         author = line.person.model_copy(update={"admin": is_admin})
         message = Message(id=uuid4().hex, at=clock.now(), author=author, text=line.text)
@@ -43,17 +48,26 @@ class TypedChat:
         for errand_id, task in list(self._legs.items()):
             if task.done():
                 await self._legs.pop(errand_id)
+        if (upkeep := self._upkeep) and upkeep.done():
+            self._upkeep = None
+            await upkeep
         await self._deliver()
         if (due := await archive.next_due(self.chat)) and due <= archive.clock.now():
             await take_turn(self.chat, self.services)
             return True
+        if self._upkeep is None and await self._upkeep_is_due():
+            self._upkeep = asyncio.create_task(tend_memory(self.chat, self.services))
         chat = await archive.load(self.chat)
         for errand_id in set(chat.errands) - self._legs.keys():
             self._legs[errand_id] = asyncio.create_task(run_leg(ErrandRef(self.chat, errand_id), self.services))
         await self._deliver()
         errands = (plan.errand for plan in chat.plans if plan.errand)
         waiting = {errand.id for errand in errands if errand.question and not errand.unwanted}
-        return bool(self._legs.keys() - waiting)
+        return bool(self._upkeep or self._legs.keys() - waiting)
+
+    async def _upkeep_is_due(self) -> bool:
+        due = await self.services.archive.next_due(self.chat, UPKEEP)
+        return due is not None and due <= self.services.clock.now()
 
     async def settle(self) -> None:
         """Go on until every errand has ended or waits for someone's answer."""
@@ -79,10 +93,11 @@ class TypedChat:
 
     async def close(self) -> None:
         """Cut the errands short. The next run of this chat takes them up."""
-        for task in self._legs.values():
+        tasks = [*self._legs.values(), *([self._upkeep] if self._upkeep else [])]
+        for task in tasks:
             task.cancel()
-        await asyncio.gather(*self._legs.values(), return_exceptions=True)
-        self._legs.clear()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        self._legs, self._upkeep = {}, None
 
     async def _deliver(self) -> None:
         archive = self.services.archive

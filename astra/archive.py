@@ -11,6 +11,7 @@ from pydantic import BaseModel
 from astra.chats import Chat, Edit, Rules, serial_key
 from astra.clock import Clock
 from astra.events import Message
+from astra.memory.asks import memory_due
 from astra.plans import Plan
 from astra.posts import Outgoing
 from astra.reconcile import reconcile
@@ -23,6 +24,8 @@ Model = TypeVar("Model", bound=BaseModel)
 STATE = ("chat", "state")
 ERRANDS = ("chat", "errands")
 """Is there, and due, while the chat has an errand, so that a sweep finds it."""
+UPKEEP = ("chat", "upkeep")
+"""Is due when the chat's memory next has work."""
 
 
 @dataclass(frozen=True)
@@ -36,9 +39,9 @@ class Archive:
     async def load(self, chat_id: str) -> Chat:
         return await self.get(chat_id, *STATE, Chat) or Chat(id=chat_id)
 
-    async def next_due(self, chat_id: str) -> datetime | None:
-        """When the chat next needs a turn."""
-        record = await self.store.get(chat_id, *STATE)
+    async def next_due(self, chat_id: str, what: tuple[str, str] = STATE) -> datetime | None:
+        """When the chat next needs a turn, or else its UPKEEP."""
+        record = await self.store.get(chat_id, *what)
         return record.due if record else None
 
     async def draft(self, chat_id: str) -> Edit:
@@ -57,6 +60,7 @@ class Archive:
             result = change(edit)
             reconcile(edit)
             edit.put.append(Record(*STATE, edit.chat.model_dump_json(), due=next_wake(edit)))
+            edit.put.append(Record(*UPKEEP, "{}", due=memory_due(edit)))
             if edit.chat.errands:
                 edit.put.append(Record(*ERRANDS, "{}", due=edit.now))
             elif had_errands:

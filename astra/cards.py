@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from astra import availability, capacity
+from astra import availability, capacity, diets
 from astra.bookings import Booking
 from astra.buttons import offer_rows, reply_rows, settle_rows, suggestion_rows, weekly_rows
 from astra.chats import Edit
@@ -113,6 +113,7 @@ def card(edit: Edit, plan: Plan) -> Post:
     if not plan.cancelled:
         lines += [_names(edit, plan, "in"), _names(edit, plan, "maybe"), _names(edit, plan, "out")]
         lines += [_times_line(edit, plan), capacity.warning(plan)]
+        lines += diets.card_lines(edit.chat, plan)
         rows += reply_rows(plan)
     if suggestion := plan.suggestion:
         lines.append(f"{edit.chat.name_of(suggestion.by)} suggests: {describe_fields(suggestion.fields, edit.wall)}")

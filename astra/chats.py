@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from astra.bookings import Contact, Details
 from astra.events import ASTRA, Message, Person
 from astra.hours import QuietHours
-from astra.intents import Origin
+from astra.intents import MemoryRequest, Origin
 from astra.plans import Plan, Round
 from astra.posts import Kind, Outgoing, Post, Rows, Shown
 from astra.store import Record
@@ -61,6 +61,29 @@ class Deed(BaseModel):
     text: str
 
 
+class Pin(BaseModel):
+    """A note that the coordinator always sees."""
+
+    text: str
+    source: str
+
+
+class Ask(BaseModel):
+    """A member's request of memory, until it is answered."""
+
+    request: MemoryRequest
+    member: str
+    message: str
+    about: str | None
+    """The id of a message that it points at."""
+    topic: str | None
+
+
+class Needs(BaseModel):
+    person: Person
+    needs: list[str]
+
+
 class Chat(BaseModel):
     id: str
     title: str = ""
@@ -87,6 +110,11 @@ class Chat(BaseModel):
     alarms: list[Alarm] = []
     todos: dict[str, str] = {}
     deeds: list[Deed] = []
+    pins: list[Pin] = []
+    asks: list[Ask] = []
+    needs: list[Needs] = []
+    speaking: Literal["quieter", "louder"] | None = None
+    """Both are copied from memory's documents."""
 
     plans_made: int = 0
     notes_made: int = 0
@@ -99,6 +127,10 @@ class Chat(BaseModel):
     """The serial of the last message that was put to Astra."""
     read: int = 0
     """The serial of the last message that a turn has read."""
+    pressing: int = 0
+    tended: int = 0
+    enshrined: int = 0
+    """The serials of the last message that memory should see at once, that it has seen, and that it has slept on."""
     unread_since: datetime | None = None
     last_heard: datetime | None = None
     recent_events: dict[str, int] = {}

@@ -10,11 +10,13 @@ from astra.conduct import COMMANDS
 from astra.errands import Question
 from astra.events import Message
 from astra.intents import (
+    AskMemory,
     CancelAlarm,
     Explain,
     Help,
     Hush,
     Intent,
+    MemoryRequest,
     RefusedError,
     ReportBooked,
     Say,
@@ -60,6 +62,13 @@ def intent_of_command(edit: Edit, message: Message) -> Intent:
             return Hush(muted=words.lower() != "off")
         case ("why", _):
             return Explain()
+        case ("memory", words):
+            return AskMemory("recall" if words else "show")
+        case ("correct", _):
+            return AskMemory("feedback")
+        case ("forget", words):
+            meanings: dict[str, MemoryRequest] = {"": "forget_that", "that": "forget_that", "me": "forget_me"}
+            return AskMemory(meanings.get(words.lower().strip(" .!"), "forget_about"))
         case ("ask", _):
             return SetMode("ask")
         case ("auto", words):

@@ -22,15 +22,18 @@ COMMANDS = {
     "city": "set the time zone: /city Leeds",
     "week": "in private: your week across your groups",
     "contact": "in private: whom your bookings are under",
+    "memory": "what I know about you, in private",
+    "correct": "/correct I'm not vegan",
+    "forget": "erase your last message, /forget my knee, or /forget me",
     "help": "what I read, keep and do",
 }
 
 
 def introduction(edit: Edit) -> str:
-    model = "" if edit.rules.keyless else " Talk about plans, voice notes and photos go to Google's Gemini."
+    model = "" if edit.rules.keyless else " Messages, voice notes and photos go to Google's Gemini."
     return (
         "I'm Astra. When you make a plan I keep one card for it, and book when someone taps. "
-        f"I read this chat, and keep its messages on the computer of whoever runs me.{model}"
+        f"I read this chat, and keep its messages and my notes on the computer of whoever runs me.{model}"
     )
 
 
@@ -38,7 +41,7 @@ def greet(edit: Edit, deaf: bool) -> None:
     if edit.chat.greeted:
         return
     edit.chat.greeted = edit.now
-    lines = [introduction(edit) + " Say “astra stop” or “astra be quiet” at any time."]
+    lines = [introduction(edit) + " Say “astra stop”, “astra be quiet” or “astra forget me” at any time."]
     if deaf:
         lines.append("Privacy mode keeps me from seeing your messages: make me an admin here to fix that.")
     if not edit.chat.city:

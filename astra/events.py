@@ -10,6 +10,8 @@ ALARM = "alarm"
 """The author id of a note that the coordinator left for its later self."""
 ANONYMOUS = "anonymous"
 """The author id of an admin who writes as the group. It is nobody, so it holds no seat."""
+BY_NAME = "typed:"
+"""Starts the id of someone who is known by name alone."""
 
 
 class Person(BaseModel, frozen=True):

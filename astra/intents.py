@@ -204,6 +204,26 @@ class Say:
     about_plan: str | None = None
 
 
+MemoryRequest = Literal["show", "recall", "feedback", "forget_that", "forget_about", "forget_me"]
+
+
+@dataclass(frozen=True)
+class AskMemory:
+    """Something that the speaker wants of what Astra remembers. The message's own words give the particulars."""
+
+    request: MemoryRequest
+    about: str | None = None
+    """The id of the message to forget."""
+
+
+@dataclass(frozen=True)
+class PinNote:
+    """An empty note only takes down the one that it stands instead of."""
+
+    text: str
+    instead_of: str | None = None
+
+
 @dataclass(frozen=True)
 class Decide:
     """A tap on one of an offer's buttons. No reader of text produces this."""
@@ -239,9 +259,9 @@ PlanIntent = (
     | Decide
     | Settle
 )
-Request = Summarise | Explain | Help | Hush | SetCity
+Request = Summarise | Explain | Help | Hush | SetCity | AskMemory
 """Only from a message that is put to Astra."""
-Housekeeping = SetAlarm | CancelAlarm | AddTodo | FinishTodo
+Housekeeping = SetAlarm | CancelAlarm | AddTodo | FinishTodo | PinNote
 Intent = Propose | AskVenue | Stop | SetMode | Say | PlanIntent | Request | Housekeeping
 
 

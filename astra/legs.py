@@ -5,6 +5,7 @@ from datetime import timedelta
 
 from astra.bookings import Contact, Outcome
 from astra.chats import Chat, Edit
+from astra.diets import booking_notes
 from astra.errands import Errand, HaltedError, Job, Question
 from astra.plans import Plan
 from astra.results import contact_for, record_outcome
@@ -48,6 +49,7 @@ def begin(edit: Edit, errand_id: str) -> tuple[Leg, Job] | None:
         held=held.details if held else None,
         reference=held.reference if held else None,
         manage_url=held.manage_url if held else None,
+        notes=None if move.action == "cancel" else booking_notes(edit.chat, plan),
     )
     return Leg(errand.id, errand.leg), job
 

@@ -1,13 +1,25 @@
 """Who is who: members who speak, and people who have only been spoken for."""
 
 from astra.chats import Chat, Member
-from astra.events import ANONYMOUS, Person
+from astra.events import ANONYMOUS, BY_NAME, Person
 
 SPOKEN_FOR = "named:"
 
 
 def _answers_to(full_name: str, name: str) -> bool:
     return name.casefold() in (full_name.casefold(), *full_name.casefold().split()[:1])
+
+
+def is_same_person(one: Person, other: Person) -> bool:
+    """WhatsApp and typed chats know people by name alone, so there the name decides."""
+    by_name = one.id.startswith(BY_NAME) or other.id.startswith(BY_NAME)
+    return one.id == other.id or (by_name and one.name.casefold() == other.name.casefold())
+
+
+def may_be(one: Person, other: Person) -> bool:
+    """Enough for a warning: someone who is known by name alone may go by their first."""
+    by_name = any(person.id.startswith((BY_NAME, SPOKEN_FOR)) for person in (one, other))
+    return one.id == other.id or (by_name and (_answers_to(one.name, other.name) or _answers_to(other.name, one.name)))
 
 
 def meet(chat: Chat, person: Person) -> None:

@@ -144,6 +144,8 @@ class Plan(BaseModel):
 
     notice: str | None = None
     """Stays on the card until the next tap."""
+    warned: str | None = None
+    """The place of which the group was last warned in a message."""
     poll: Poll | None = None
     polls_held: int = 0
     unasked_checks: int = 0

@@ -3,7 +3,7 @@
 from datetime import timedelta
 from typing import assert_never
 
-from astra import calendar, capacity, polls
+from astra import calendar, capacity, diets, polls
 from astra.bookings import Booking, Move
 from astra.buttons import offer_rows, settle_rows
 from astra.cards import booking_line, card, card_key, decision_key, headline, link_request
@@ -72,6 +72,17 @@ def _show(edit: Edit, plan: Plan, step: Next) -> None:
     polls.show(edit, plan)
     capacity.warn_once(edit, plan)
     _show_decision(edit, plan, step)
+    _warn_aloud(edit, plan)
+
+
+def _warn_aloud(edit: Edit, plan: Plan) -> None:
+    """A warning is on the card. It gets a message too where the group has asked Astra to speak up."""
+    wanted = edit.chat.speaking == "louder" and not (edit.chat.muted or plan.cancelled)
+    if wanted and plan.venue != plan.warned and (warnings := diets.warnings(edit.chat, plan)):
+        plan.warned = plan.venue
+        if not any(post.key == card_key(plan) for post in edit.said):
+            edit.say("problem", "\n".join(warnings), plan)
+            edit.did("I gave a warning aloud, as the group has asked me to speak up.", plan)
 
 
 def _why_carded(edit: Edit, plan: Plan) -> str:

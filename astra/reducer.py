@@ -10,6 +10,7 @@ from astra.intents import (
     NEW_PLAN,
     Accept,
     AddTodo,
+    AskMemory,
     AskToBook,
     AskVenue,
     Available,
@@ -25,6 +26,7 @@ from astra.intents import (
     Intent,
     NoteCapacity,
     Origin,
+    PinNote,
     PlanIntent,
     Propose,
     RefusedError,
@@ -43,6 +45,7 @@ from astra.intents import (
     Summarise,
     Vote,
 )
+from astra.memory import asks
 from astra.plans import Plan
 
 MOST_QUESTIONS_A_PLAN = 2
@@ -90,6 +93,8 @@ def _grant(edit: Edit, intent: Request, origin: Origin) -> None:
             conduct.hush(edit, muted, origin)
         case SetCity():
             conduct.set_city(edit, intent, origin)
+        case AskMemory():
+            asks.ask(edit, intent, origin)
         case _:
             assert_never(intent)
 
@@ -104,6 +109,8 @@ def _keep_house(edit: Edit, intent: Housekeeping, origin: Origin) -> None:
             alarms.add_todo(edit.chat, text)
         case FinishTodo(todo):
             alarms.finish_todo(edit.chat, todo)
+        case PinNote():
+            asks.pin(edit.chat, intent, origin)
         case _:
             assert_never(intent)
 
@@ -143,7 +150,7 @@ def _apply_to_plan(edit: Edit, plan: Plan, intent: PlanIntent, origin: Origin) -
         case Repeat():
             planning.repeat(plan, intent.weekly)
         case StartPoll():
-            if edit.chat.muted and not origin.to_astra:
+            if (edit.chat.muted or edit.chat.speaking == "quieter") and not origin.to_astra:
                 raise RefusedError("The group has asked Astra to be quiet.")
             polls.start(edit, plan, intent.options)
             edit.did(f"I put up a poll on what {edit.chat.name_of(origin.speaker)} raised.", plan)
@@ -177,6 +184,7 @@ def _say(edit: Edit, intent: Say, origin: Origin) -> None:
         raise RefusedError("Astra has asked enough about this plan; the card shows what is missing.")
     plan.question = text
     plan.questions_asked += 1
-    if card_key(plan) in edit.chat.shown and not edit.chat.muted:  # otherwise the card will carry it
+    reticent = edit.chat.muted or edit.chat.speaking == "quieter"
+    if card_key(plan) in edit.chat.shown and not reticent:  # otherwise the card will carry it
         edit.say("question", text, plan)
         edit.did("I asked, as I could have got the plan wrong otherwise.", plan)

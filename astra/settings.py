@@ -1,7 +1,7 @@
 """Typed settings, read once from the environment or `.env`."""
 
 import re
-from datetime import time
+from datetime import time, timedelta
 from pathlib import Path
 from typing import Annotated
 from zoneinfo import ZoneInfo
@@ -12,6 +12,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from tzlocal import get_localzone
 
 from astra.bookings import Contact
+from astra.chats import Rules
 from astra.errors import BadInputError
 from astra.hours import QuietHours
 
@@ -79,6 +80,9 @@ class Settings(BaseSettings):
         if self.model == "local":
             return None
         return self.model or (DEFAULT_MODEL if self.google_api_key else None)
+
+    def rules(self, *, keyless: bool) -> Rules:
+        return Rules(self.tz, timedelta(seconds=self.quiet_seconds), keyless, self.contact, self.quiet_hours)
 
     @property
     def store_url(self) -> str:

@@ -48,6 +48,8 @@ class Reading:
     intents: list[tuple[Intent, Origin]] = field(default_factory=list)
     refusals: dict[str, str] = field(default_factory=dict)
     """By message id, what to tell someone whose request changed nothing."""
+    tells_of_needs: bool = False
+    """An allergy or a diet may have come up, which must not wait for the chat to fall asleep."""
 
 
 def conclude(edit: Edit, reading: Reading, record: TurnRecord) -> TurnRecord:
@@ -55,6 +57,8 @@ def conclude(edit: Edit, reading: Reading, record: TurnRecord) -> TurnRecord:
     if edit.chat.read != reading.since:
         return record  # another turn has read these messages meanwhile
     edit.chat.read = reading.until
+    if reading.tells_of_needs:
+        edit.chat.pressing = reading.until
     edit.chat.unread_since = edit.now if edit.chat.has_unread else None
 
     edit.answered |= {message.id for message in reading.messages if message.answered}

@@ -14,13 +14,13 @@ from pathlib import Path
 
 from dbos import DBOS, DBOSConfig, DBOSPortableJSONSerializer, SetEnqueueOptions
 
-from astra.archive import ERRANDS, STATE
+from astra.archive import ERRANDS, STATE, UPKEEP
 from astra.runners.jobs import Job, Jobs, Work
 from astra.store import Record
 
 log = logging.getLogger(__name__)
 
-AT_ONCE: dict[Work, int] = {"turn": 8, "errand": 16, "outbox": 16}
+AT_ONCE: dict[Work, int] = {"turn": 8, "errand": 16, "outbox": 16, "memory": 4}
 SWEEP_SECONDS = 20
 HORIZON = timedelta(seconds=2 * SWEEP_SECONDS)
 """Whatever is due later than this has no timer: it is only a row in the store."""
@@ -61,8 +61,9 @@ class Engine:
             self._plan(due.chat, due.kind, due.key, due.at)
 
     def _plan(self, chat: str, kind: str, key: str, due: datetime | None) -> None:
-        if (kind, key) == STATE:
-            self._set_timer(Job("turn", chat), (due - self._services.clock.now()).total_seconds() if due else None)
+        if (kind, key) in (STATE, UPKEEP):
+            job = Job("turn" if (kind, key) == STATE else "memory", chat)
+            self._set_timer(job, (due - self._services.clock.now()).total_seconds() if due else None)
         elif (kind, key) == ERRANDS:
             self._ready.put_nowait(chat)
         elif kind == "outbox":

@@ -1,4 +1,4 @@
-"""The three things that a chat can need done. Each looks at the store first, so running one twice does no harm."""
+"""The four things that a chat can need done. Each looks at the store first, so running one twice does no harm."""
 
 import logging
 from collections import Counter
@@ -7,14 +7,16 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from astra.agents.legs import run_leg
+from astra.agents.memory_keeper.tending import tend_memory
 from astra.agents.secretary.secretary import take_turn
 from astra.agents.services import Services
+from astra.archive import UPKEEP
 from astra.errands import ErrandRef
 from astra.turns import pass_over
 
 log = logging.getLogger(__name__)
 
-Work = Literal["turn", "errand", "outbox"]
+Work = Literal["turn", "errand", "outbox", "memory"]
 
 TRIES_AT_ONE_MESSAGE = 2
 AGAIN_SECONDS = 1.0
@@ -44,7 +46,17 @@ class Jobs:
             return await self.deliver(job.chat)
         if job.work == "turn":
             return await self._turn(job.chat)
+        if job.work == "memory":
+            return await self._upkeep(job.chat)
         await run_leg(ErrandRef(job.chat, job.errand), self.services)
+        return None
+
+    async def _upkeep(self, chat: str) -> float | None:
+        archive = self.services.archive
+        due, now = await archive.next_due(chat, UPKEEP), archive.clock.now()
+        if due is None or due > now:
+            return (due - now).total_seconds() if due else None
+        await tend_memory(chat, self.services)
         return None
 
     async def _turn(self, chat: str) -> float | None:

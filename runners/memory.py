@@ -10,8 +10,8 @@ from zoneinfo import ZoneInfo
 
 from tqdm import tqdm
 
-from astra.archive import STATE
-from astra.chats import Chat
+from astra.archive import Archive
+from astra.clock import SystemClock
 from astra.errors import BadInputError
 from astra.memory.documents import Documents
 from astra.memory.erasure import Erasure, find_messages, find_person
@@ -29,24 +29,19 @@ SECONDS_BETWEEN_LOGGED_BARS = 10
 
 @dataclass(frozen=True)
 class OpenMemory:
+    archive: Archive
     shelf: Shelf
     zone: ZoneInfo
-
-
-async def _zone_of(shelf: Shelf, settings: Settings) -> ZoneInfo:
-    chat = await shelf.get(*STATE, Chat)
-    return (chat and chat.zone) or settings.tz
 
 
 @asynccontextmanager
 async def open_memory(settings: Settings, name: str) -> AsyncIterator[OpenMemory]:
     async with open_store(settings.store_url) as store:
         shelf = Shelf(store, chat_named(name))
+        archive = Archive(store, SystemClock(), settings.rules(keyless=settings.model_name is None))
         if not await store.revision(shelf.chat):
-            raise BadInputError(
-                f"There is no chat called {name}: check --chat, or start one with `astra memory import`."
-            )
-        yield OpenMemory(shelf, await _zone_of(shelf, settings))
+            raise BadInputError(f"There is no chat called {name}: check --chat, or run `astra memory import`.")
+        yield OpenMemory(archive, shelf, (await archive.draft(shelf.chat)).zone)
 
 
 @contextmanager
@@ -65,7 +60,7 @@ async def import_file(
 
     async with open_services(settings) as services:
         shelf, now = Shelf(services.store, chat_named(name)), datetime.now(UTC)
-        zone = zone or await _zone_of(shelf, settings)
+        zone = zone or (await services.archive.draft(shelf.chat)).zone
         messages = read_transcript(path, zone, now, date_order)
         if undated := messages[0].at == now:
             for message in messages:  # what is imported is past, and must not outrank what is said next

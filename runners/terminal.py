@@ -8,6 +8,7 @@ from contextlib import aclosing
 
 import click
 
+from astra.agents.memory_keeper.tending import tend_memory
 from astra.agents.services import open_services
 from astra.agents.typed_chat import LOOK_EVERY_SECONDS, TypedChat, without_waiting
 from astra.clock import ShiftedClock
@@ -88,5 +89,6 @@ async def run_chat(settings: Settings, name: str, admins: Collection[str]) -> No
                 without_waiting(services)
                 await services.archive.edit(chat.chat, lambda edit: None)  # what waited for quiet is now due
                 await chat.finish()
+                await tend_memory(chat.chat, services, asleep=True)
             finally:
                 await chat.close()

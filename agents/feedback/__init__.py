@@ -10,10 +10,9 @@ from astra.agents.judgment import read_prompt, typed_agent
 from astra.agents.memory_keeper import Keeper, RunAgent
 from astra.agents.running import run_agent
 from astra.agents.services import Services
-from astra.events import Message
 from astra.memory.documents import GROUP, VERSION, Amendment, Difference, Documents, Fact, UnfoundedError, Version
 from astra.memory.examples import EXAMPLE, Example
-from astra.memory.log import Said, kind_of, look_up
+from astra.memory.log import Said, kind_of, look_up, read_back
 from astra.memory.shelf import Change, Shelf, StaleError
 from astra.memory.speaking import ask_for
 from astra.memory.telling import fact_text, headed, prompt_fact, prompt_message
@@ -25,6 +24,7 @@ LAST_OF_THEIRS = 3
 LONGEST_EXAMPLE = 400
 
 UNCLEAR = "I could not tell what to correct. Name it, as in “I'm not vegan” or “remember that I don't drive”."
+DISOWNED = "They have said that it is wrong."
 _MANNERS = {"quieter": "Understood: I will say less here.", "louder": "Understood: I will speak up more here."}
 
 
@@ -34,16 +34,14 @@ class Outcome:
     versions: list[Version]
 
 
-async def _open_case(services: Services, shelf: Shelf, zone: ZoneInfo, remark: Said) -> Case:
+async def _open_case(services: Services, shelf: Shelf, zone: ZoneInfo, remark: Said, from_afar: bool) -> Case:
     documents = await Documents.load(shelf)
-    kind = kind_of(remark.key)
-    records = await shelf.store.range(shelf.chat, kind, after=remark.key, limit=LAST_MESSAGES, reverse=True)
-    before = (Said.of(record.key, Message.model_validate_json(record.body)) for record in records)
-    latest = [said for said in before if said.author == remark.author][:LAST_OF_THEIRS]
+    before = [] if from_afar else await read_back(shelf, kind_of(remark.key), before=remark.key, limit=LAST_MESSAGES)
+    latest = [said for said in before if said.author == remark.author][-LAST_OF_THEIRS:]
     hits = await services.searcher.search(shelf, f"{remark.name} {without_address(remark.text)}", zone)
     cited = await look_up(shelf, (key for fact in documents.of(remark.person).facts for key in fact.sources))
     alike = [hit.said for hit in hits if hit.said.name == remark.name and hit.said.own_words]
-    messages = {said.key: said for said in [*cited.values(), *alike, *latest] if said.key != remark.key}
+    messages = {said.key: said for said in [*cited.values(), *alike, *latest] if said != remark}
     return Case(remark, zone, documents, sorted(messages.values(), key=lambda s: s.at), {one.key for one in latest})
 
 
@@ -120,17 +118,46 @@ async def take_feedback(
     """`remark` is a stored message. Whatever came before it is filed first, so that there is something to correct."""
     await Keeper(services, shelf, zone, services.model, run).catch_up(kind_of(remark.key), before=remark.key)
     while True:
+        case = await _open_case(services, shelf, zone, remark, from_afar=False)
+        verdict, by_model = await _judged(services, case, run)
+        examples = []
+        if verdict.kind == "quieter" or verdict.kind == "louder":
+            ask_for(case.documents, verdict.kind, remark, verdict.text)
+        elif verdict.kind != "unclear":
+            examples = await _amend(shelf, case, verdict, by_model)
         with suppress(StaleError):
-            return await _try(services, shelf, await _open_case(services, shelf, zone, remark), run)
+            versions = await _save(services, shelf, case, examples)
+            return Outcome(_answer(verdict, versions), versions)
 
 
-async def _try(services: Services, shelf: Shelf, case: Case, run: RunAgent | None) -> Outcome:
+async def retract_from_afar(services: Services, shelf: Shelf, zone: ZoneInfo, remark: Said) -> bool:
+    """A remark made in private may take the speaker's facts out of a group's memory. Nothing of it is kept there."""
+    while (await Documents.load(shelf)).of(remark.person).facts:
+        case = await _open_case(services, shelf, zone, remark, from_afar=True)
+        verdict, _ = await _judged(services, case, None)
+        own = case.documents.of(remark.person).facts
+        if not (wrong := [fact for fact in own if verdict.kind == "wrong" and fact.id in verdict.wrong_facts]):
+            break
+        examples = []
+        for fact in wrong:
+            case.documents.record(remark.person, Difference(before=fact, why=DISOWNED))
+            said, by = fact.clause or fact.text, remark.author
+            examples.append(
+                Example(verdict="wrong", said=said, filed=fact.text, lesson=DISOWNED, by=by, sources=fact.sources)
+            )
+        with suppress(StaleError):
+            return bool(await _save(services, shelf, case, examples))
+    return False
+
+
+async def _judged(services: Services, case: Case, run: RunAgent | None) -> tuple[Verdict, bool]:
+    """The verdict, and whether a model gave it."""
     verdicts: list[Verdict] = []
-    judged_locally: list[Verdict] = []
+    local_verdicts: list[Verdict] = []
 
     def local() -> Verdict:
-        judged_locally.append(judge(case))
-        return judged_locally[0]
+        local_verdicts.append(judge(case))
+        return local_verdicts[0]
 
     agent = typed_agent(
         name="feedback",
@@ -143,16 +170,13 @@ async def _try(services: Services, shelf: Shelf, case: Case, run: RunAgent | Non
         accept=verdicts.append,
     )
     await (run(agent) if run else run_agent(agent, services, "Take the feedback."))
-    verdict, examples = verdicts[0], []
-    if verdict.kind == "quieter" or verdict.kind == "louder":
-        ask_for(case.documents, verdict.kind, case.remark, verdict.text)
-    elif verdict.kind != "unclear":
-        examples = await _amend(shelf, case, verdict, by_model=not judged_locally)
+    return verdicts[0], not local_verdicts
 
+
+async def _save(services: Services, shelf: Shelf, case: Case, examples: list[Example]) -> list[Version]:
     async def work(change: Change) -> list[Version]:
         for example in examples:
             change.set(EXAMPLE, change.next_number(), example)
         return case.documents.save(change, "feedback", services.clock.now())
 
-    versions = await shelf.change(work)
-    return Outcome(_answer(verdict, versions), versions)
+    return await shelf.change(work)

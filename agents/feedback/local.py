@@ -70,5 +70,7 @@ def judge(case: Case) -> Verdict:
             return Verdict(kind=wish, text=f"They said: “{words}”")
         case "missed":
             return _missed(case, words)
+        case None if any(one.kind != "ended" for one in statements_in(words)) and not _DENIED.search(words):
+            return _missed(case, words)
         case _:
             return _wrong(case, words)

@@ -16,7 +16,7 @@ from astra.agents.memory import tools
 from astra.agents.running import text_content
 from astra.errors import AstraError
 from astra.settings import load_settings
-from astra.tools.memory.requests import request_in, without_address
+from astra.tools.memory.requests import FEEDBACK, request_in, without_address
 from astra.tools.models import NoModel, connect_model
 
 HELP = (
@@ -37,7 +37,7 @@ def _choose_locally(context: CallbackContext, request: LlmRequest) -> LlmRespons
     typed = tools.typed_text(context)
     if said := _CHAT_LINE.findall(typed):
         to_astra = without_address(said[-1]) != " ".join(said[-1].split())
-        corrects = to_astra and request_in(said[-1]) in ("wrong", "missed", "quieter", "louder")
+        corrects = to_astra and request_in(said[-1]) in FEEDBACK
         return _call("feedback" if corrects else "memory_keeper")
     match typed.lower().removeprefix("/").split():
         case [] | ["help" | "hi" | "hello"]:

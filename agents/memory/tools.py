@@ -16,6 +16,7 @@ from astra.events import Message
 from astra.memory.documents import VERSION, Version
 from astra.memory.history import undo
 from astra.memory.importing import store_messages
+from astra.memory.live import publish
 from astra.memory.log import IMPORTED, Said, imported_key
 from astra.memory.reading import chat_named, document_as_text, filled_documents
 from astra.memory.shelf import Shelf
@@ -50,6 +51,7 @@ async def _open(context: ToolContext) -> AsyncIterator[_Opened]:
         shelf = Shelf(services.store, chat_named(chat or f"adk:{context.user_id}:{context.session.id}"))
         zone = (await services.archive.draft(shelf.chat)).zone
         yield _Opened(services, shelf, zone, partial(context.run_node, use_sub_branch=True))
+        await publish(services.archive, shelf.chat)
 
 
 async def _store_typed(opened: _Opened, context: ToolContext) -> Said:

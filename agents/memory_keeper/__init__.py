@@ -15,10 +15,9 @@ from astra.agents.memory_keeper.memory_writer import build_memory_writer
 from astra.agents.memory_keeper.questioner import build_questioner
 from astra.agents.running import bound, run_agent
 from astra.agents.services import Services
-from astra.events import Message
-from astra.memory.documents import Documents, Version
+from astra.memory.documents import Difference, Documents, Version
 from astra.memory.examples import EXAMPLE, Example
-from astra.memory.log import Said, as_last_edited, conversations, kind_of, read_log
+from astra.memory.log import Said, as_last_edited, conversations, kind_of, look_up, read_back, read_log
 from astra.memory.shelf import Change, Shelf, StaleError
 from astra.tools.memory.filer import nearest_examples
 from astra.tools.memory.statements import A_HINT, Statement, statements_in
@@ -56,6 +55,14 @@ def _statements(messages: Sequence[Said]) -> list[tuple[Said, list[Statement]]]:
     return [(said, statements_in(said.text, A_HINT)) for said in messages if said.own_words]
 
 
+async def _retire_earlier_wording(shelf: Shelf, documents: Documents, edited: Said) -> None:
+    for fact in documents.of(edited.person).facts:
+        if any(said.id == edited.id for said in (await look_up(shelf, fact.sources)).values()):
+            documents.record(
+                edited.person, Difference(before=fact, why="Its message was edited.", sources=(edited.key,))
+            )
+
+
 @dataclass
 class Keeper:
     services: Services
@@ -86,7 +93,7 @@ class Keeper:
             batch = await self._batch(messages, documents)
             chances = [one.chance for _, found in batch.statements for one in found]
             idle = len(messages) < WORTH_A_CALL_ANYWAY and max(chances, default=0) < MAY_HOLD_A_FACT
-            if patient and self.model and idle:
+            if patient and self.model and idle and not documents.pending:
                 return 0
             if batch.statements:
                 with bound(BATCH, batch):
@@ -103,8 +110,9 @@ class Keeper:
         examples = await shelf.all(EXAMPLE, Example)
         dealt_with = {example.sources[0] for example in examples}
         new = [said for said in as_last_edited(messages) if said.key not in dealt_with]
-        records = await shelf.store.range(shelf.chat, kind_of(first), after=first, limit=EARLIER_MESSAGES, reverse=True)
-        earlier = [Said.of(record.key, Message.model_validate_json(record.body)) for record in reversed(records)]
+        earlier = await read_back(shelf, kind_of(first), before=first, limit=EARLIER_MESSAGES)
+        for said in (said for said in new if said.edited):
+            await _retire_earlier_wording(shelf, documents, said)
         statements = await asyncio.to_thread(_statements, new)
         if self.model and new:
             examples = await asyncio.to_thread(nearest_examples, examples, [one.text for one in new], MOST_EXAMPLES)

@@ -9,6 +9,7 @@ from astra.agents.memory_keeper import Keeper
 from astra.agents.memory_keeper.upkeep import Upkeep
 from astra.agents.services import Services
 from astra.memory.documents import Documents
+from astra.memory.live import publish
 from astra.memory.log import IMPORTED, IMPORTED_MARK, Said, conversations, imported_key, read_log
 from astra.memory.shelf import PAGE, Change, Progress, Shelf, StaleError
 from astra.memory.summaries import BUDGETS, extract, keep_summary, line_of
@@ -63,6 +64,7 @@ async def learn_from_import(
         for model, before in [(None, newest if services.model else None), (services.model, None)]:
             while count := await Keeper(services, shelf, zone, model).read_batch(IMPORTED, before=before):
                 advance(count)
+    await publish(services.archive, shelf.chat)
     await _summarise(shelf)
     await Upkeep(services, shelf, zone, None).roll_up()
     waiting = imported_without_vectors(progress)

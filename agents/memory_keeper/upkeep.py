@@ -86,7 +86,7 @@ class Upkeep:
             recent = await self._recent_as_read(change, read, short_term.recent)
             if lines:
                 keep_summary(change, "conversation", lines, min(times), max(times))
-            change.set(*RECENT, Recent(until=max(short_term.events, default=recent.until), pins=recent.pins))
+            change.set(*RECENT, Recent(until=max(short_term.events, default=recent.until)))
 
         with suppress(StaleError):
             await self.shelf.change(work)

@@ -57,7 +57,8 @@ async def take_turn(chat: str, services: Services, *, most: int = MOST_NEW_MESSA
     batch = _as_they_now_read(unread.values())
     reading = Reading(
         since=start.chat.read,
-        until=max(map(int, unread), default=start.chat.read),
+        # The last that was heard may since have been erased.
+        until=max([*map(int, unread), start.chat.read, 0 if len(unread) == most else start.chat.heard]),
         messages=[message for message in batch if message.author.id != ASTRA],
     )
     history = await archive.history(start.chat, EARLIER_MESSAGES)

@@ -30,6 +30,8 @@ class Turn:
     usage: Usage
     elsewhere: tuple[str, ...] = ()
     """In a private chat, what its member has in their groups. No model sees it."""
+    remembered: dict[str, list[str]] | None = None
+    """Memory's sections of the briefing, once a model has needed them."""
     _fetched: dict[Attachment, bytes | None] = field(default_factory=dict)
     draft: Edit = field(init=False)
     """The chat with the intents so far, so that each reader sees what the last intent did."""

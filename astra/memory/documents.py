@@ -8,10 +8,10 @@ from typing import Literal
 from pydantic import BaseModel
 
 from astra.events import Person
+from astra.members import is_same_person
 from astra.memory.log import Said
 from astra.memory.shelf import Change, Progress, Shelf, StaleError
 from astra.memory.words import clipped, words_of
-from astra.transcripts.typed import BY_NAME
 
 DOCUMENT = "document"
 VERSION = "version"
@@ -96,12 +96,6 @@ class Amendment:
 
 class UnfoundedError(Exception):
     """An amendment was not applied. The message says why."""
-
-
-def is_same_person(one: Person, other: Person) -> bool:
-    """WhatsApp and typed chats know people by name alone, so there the name decides."""
-    by_name = one.id.startswith(BY_NAME) or other.id.startswith(BY_NAME)
-    return one.id == other.id or (by_name and one.name.casefold() == other.name.casefold())
 
 
 def vital_first(facts: Iterable[Fact]) -> list[Fact]:

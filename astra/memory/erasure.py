@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 
-from astra.events import ASTRA, Person
-from astra.memory.documents import DOCUMENT, GROUP, VERSION, Difference, Document, Fact, Version, is_same_person
+from astra.events import ALARM, ASTRA, Person
+from astra.members import is_same_person
+from astra.memory.documents import DOCUMENT, GROUP, VERSION, Difference, Document, Fact, Version
 from astra.memory.examples import EXAMPLE, Example
 from astra.memory.log import HEARD, Said, kind_of, read_log, whole_log
 from astra.memory.markers import MARKER, Marker, message_keys, person_keys
@@ -18,8 +19,8 @@ from astra.memory.words import STOP_WORDS, words_of
 from astra.turns import TurnRecord
 
 WHAT_REMAINS = (
-    "What remains: the messages in the chat app itself, other people's messages that quote or mention them, bookings"
-    " that a venue holds, any backup or export made earlier, and the model provider's copies of what was sent to it."
+    "What remains: the messages in the chat app itself, other people's quotes and mentions, live bookings with their"
+    " contact details, any backup or export made earlier, and the model provider's copies of what was sent to it."
 )
 SHORTEST_TELLING_WORD = 4
 ERASED = "(erased)"
@@ -33,7 +34,7 @@ class Erasure:
     messages: dict[str, Said]
     person: Person | None = None
     telling: set[str] = field(default_factory=set)
-    """The words that only those messages held, and a forgotten person's name."""
+    """The words that only those messages held."""
 
     @classmethod
     def of(cls, log: Sequence[Said], chosen: Callable[[Said], bool], person: Person | None = None) -> "Erasure":
@@ -43,10 +44,10 @@ class Erasure:
         words = {word for said in erasure.messages.values() for word in words_of(said.text)} - STOP_WORDS
         erasure.telling = {word for word in words if len(word) >= SHORTEST_TELLING_WORD or not word.isascii()}
         for said in log:
-            if said.author != ASTRA and said.key not in erasure.messages:
+            if said.author not in (ASTRA, ALARM) and said.key not in erasure.messages:
                 erasure.telling.difference_update(words_of(said.text))
-        erasure.telling.update(set(words_of(person.name)) - STOP_WORDS if person else ())
-        erasure.messages |= {said.key: said for said in log if said.author == ASTRA and erasure.echoes(said.text)}
+        astras = (said for said in log if said.author in (ASTRA, ALARM))
+        erasure.messages |= {said.key: said for said in astras if erasure.echoes(said.text)}
         return erasure
 
     @property
@@ -54,8 +55,16 @@ class Erasure:
         """Of the heard messages. Each wording of an edited message is stored under the same id."""
         return {said.id for said in self.messages.values() if kind_of(said.key) == HEARD}
 
-    def echoes(self, text: str | None) -> bool:
+    def quotes(self, text: str | None) -> bool:
         return not self.telling.isdisjoint(words_of(text or ""))
+
+    def echoes(self, text: str | None) -> bool:
+        """Whether it quotes the messages or names the person."""
+        names = set(words_of(self.person.name)) - STOP_WORDS if self.person else set()
+        return self.quotes(text) or not names.isdisjoint(words_of(text or ""))
+
+    def has_words_of(self, person: Person) -> bool:
+        return any(is_same_person(said.person, person) for said in self.messages.values())
 
     def cites(self, sources: Iterable[str]) -> bool:
         return any(key in self.messages for key in sources)
@@ -89,7 +98,6 @@ async def _scrub_summaries(change: Change, shelf: Shelf, erasure: Erasure) -> se
         staying |= {said.key for said in digests_of([summary])}
     recent = await load_recent(shelf)
     recent.condensed = _lines_left(erasure, recent.condensed, digests_read_it=True)
-    recent.pins = _lines_left(erasure, recent.pins, digests_read_it=False)
     change.set(*RECENT, recent)
     return staying
 
@@ -107,7 +115,7 @@ def _fact_left(erasure: Erasure, owner: Person, fact: Fact | None, gone: set[int
 
 def _difference_left(erasure: Erasure, owner: Person, difference: Difference, gone: set[int]) -> Difference:
     before = _fact_left(erasure, owner, difference.before, gone)
-    if difference.before and not before and difference.after and erasure.echoes(difference.after.text):
+    if difference.before and not before and difference.after and erasure.quotes(difference.after.text):
         gone.add(difference.after.id)  # it carried the erased words forward
     after = _fact_left(erasure, owner, difference.after, gone)
     touched = (before, after) != (difference.before, difference.after) or erasure.cites(difference.sources)
@@ -204,6 +212,4 @@ async def erase(shelf: Shelf, erasure: Erasure, now: datetime) -> int:
         change.progress.erasures += 1
         return facts
 
-    facts = await shelf.change(work)
-    await shelf.store.purge()
-    return facts
+    return await shelf.change(work)

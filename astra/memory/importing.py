@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
 
-from astra.events import Message
+from astra.events import BY_NAME, Message
 from astra.memory.log import IMPORTED, Said, imported_key, whole_log
 from astra.memory.markers import MARKER, Marker, message_keys, person_keys
 from astra.memory.shelf import Change, Progress, Shelf, StaleError
-from astra.transcripts.typed import BY_NAME
 
 MESSAGES_A_COMMIT = 400
 LONGEST_MESSAGE = 4096

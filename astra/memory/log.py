@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from sys import intern
 
 from astra.chats import serial_key
-from astra.events import ASTRA, Message, Person
+from astra.events import ALARM, ANONYMOUS, ASTRA, Message, Person
 from astra.memory.shelf import Shelf
 
 HEARD = "message"
@@ -31,21 +31,13 @@ class Said:
     forwarded: bool = False
     to_astra: bool = False
     reply_to: str | None = None
+    edited: bool = False
 
     @classmethod
     def of(cls, key: str, message: Message) -> "Said":
         author, name = intern(message.author.id), intern(message.author.name)
-        return cls(
-            key,
-            message.id,
-            message.at,
-            author,
-            name,
-            message.text,
-            message.forwarded,
-            message.to_astra,
-            message.reply_to,
-        )
+        marks = message.forwarded, message.to_astra, message.reply_to, message.edited
+        return cls(key, message.id, message.at, author, name, message.text, *marks)
 
     @property
     def person(self) -> Person:
@@ -54,7 +46,7 @@ class Said:
     @property
     def own_words(self) -> bool:
         """Whether a member wrote it. Nothing else is evidence of a fact."""
-        return self.author != ASTRA and not self.forwarded
+        return self.author not in (ASTRA, ALARM, ANONYMOUS) and not self.forwarded
 
 
 def imported_key(number: int) -> str:
@@ -67,6 +59,12 @@ def kind_of(key: str) -> str:
 
 async def read_log(shelf: Shelf, kind: str, *, after: str | None = None, limit: int | None = None) -> list[Said]:
     return [Said.of(key, message) async for key, message in shelf.scan(kind, Message, after=after, limit=limit)]
+
+
+async def read_back(shelf: Shelf, kind: str, *, before: str | None = None, limit: int) -> list[Said]:
+    """The last messages before that key, oldest first."""
+    records = await shelf.store.range(shelf.chat, kind, after=before, limit=limit, reverse=True)
+    return [Said.of(record.key, Message.model_validate_json(record.body)) for record in reversed(records)]
 
 
 async def whole_log(shelf: Shelf) -> list[Said]:

@@ -6,9 +6,8 @@ from datetime import datetime
 
 from pydantic import BaseModel
 
-from astra.events import Person
+from astra.events import BY_NAME, Person
 from astra.memory.shelf import Shelf
-from astra.transcripts.typed import BY_NAME
 
 MARKER = "marker"
 

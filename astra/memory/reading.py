@@ -1,11 +1,13 @@
 """A chat's memory laid out for whoever reads it: the command line, the `memory` app and exports."""
 
+import re
 from collections.abc import AsyncIterator
 from zoneinfo import ZoneInfo
 
 from astra.errors import BadInputError
 from astra.events import ASTRA, Person
-from astra.memory.documents import VERSION, Document, Documents, Version, is_same_person, vital_first
+from astra.members import is_same_person
+from astra.memory.documents import VERSION, Document, Documents, Version, vital_first
 from astra.memory.examples import EXAMPLE, Example
 from astra.memory.log import Said, look_up, whole_log
 from astra.memory.recent import load_recent
@@ -17,9 +19,11 @@ SECTIONS = ("details", "persona", "preferences")
 
 
 def chat_named(name: str) -> str:
-    """The id of the chat that `--chat` names. A bare name is the same chat as in `astra chat`."""
+    """The id of the chat that `--chat` names. A bare name is as in `astra chat`, and a Telegram group has its id."""
     if not (name := name.strip()):
         raise BadInputError("--chat is empty: give the chat a name, such as --chat friends.")
+    if re.fullmatch(r"-\d+", name):
+        return f"telegram:{name}"
     return name if ":" in name else f"terminal:{name}"
 
 

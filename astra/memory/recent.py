@@ -1,13 +1,13 @@
-"""Short-term memory: a chat's recent events, whichever channel they came by, and the notes pinned beside them."""
+"""Short-term memory: a chat's recent events, whichever channel they came by."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 
 from pydantic import BaseModel
 
 from astra.memory.documents import Documents
 from astra.memory.log import HEARD, as_last_edited, read_log
-from astra.memory.shelf import Change, Shelf
+from astra.memory.shelf import Shelf
 from astra.memory.summaries import LONGEST_LINE, Line, heaviest, line_of, size_of
 from astra.memory.words import clipped
 from astra.turns import TurnRecord
@@ -17,8 +17,6 @@ RECENT = ("memory", "recent")
 VERBATIM_BUDGET = 8000
 CONDENSED_BUDGET = 3000
 """In characters."""
-MOST_PINS = 12
-LONGEST_PIN = 240
 MOST_EVENTS = 1000
 """How many of each kind are read at once. A longer backlog is worked off in rounds."""
 
@@ -27,7 +25,6 @@ class Recent(BaseModel):
     until: str | None = None
     """The key of the last event that has been condensed or enshrined. Later ones are read from their own records."""
     condensed: list[Line] = []
-    pins: list[Line] = []
 
 
 @dataclass(frozen=True)
@@ -53,10 +50,14 @@ class ShortTerm:
             left -= size_of(lines)
         return half
 
-    def within_budget(self, *, leaving_out: Sequence[str] = ()) -> list[Line]:
-        """For a prompt, which stays bounded even while a condensation is overdue."""
-        lines = [line for key, lines in self.events.items() if key not in leaving_out for line in lines]
-        return [*self.recent.condensed, *heaviest(lines, VERBATIM_BUDGET)]
+    def within_budget(self, *, talk_before: datetime | None = None) -> list[Line]:
+        """For a prompt, which stays bounded even while a condensation is overdue, and may show later talk itself."""
+        unshown = (
+            line
+            for line in self.verbatim
+            if talk_before is None or line.at < talk_before or line.kind in ("thought", "action")
+        )
+        return [*self.recent.condensed, *heaviest(list(unshown), VERBATIM_BUDGET)]
 
 
 def _lines_of_turn(turn: TurnRecord, keys: dict[str, str]) -> list[Line]:
@@ -92,23 +93,3 @@ async def load_short_term(shelf: Shelf) -> ShortTerm:
     # Where one kind was cut short, the other must not run ahead of it.
     ends = [max(read) for read in ([said.key for said in heard], turns) if len(read) == MOST_EVENTS]
     return ShortTerm(recent, {key: events[key] for key in sorted(events) if not ends or key <= min(ends)})
-
-
-class PinError(Exception):
-    """The pins are as they were. The message says why."""
-
-
-async def pin(shelf: Shelf, note: Line, *, instead_of: str | None = None) -> None:
-    """A pinned note stays until it is taken down. An empty note only takes down the one that it stands instead of."""
-
-    async def work(change: Change) -> None:
-        recent = await load_recent(shelf)
-        text = clipped(note.text, LONGEST_PIN)
-        recent.pins = [pinned for pinned in recent.pins if pinned.text not in (instead_of, text)]
-        if text:
-            if len(recent.pins) >= MOST_PINS:
-                raise PinError(f"{MOST_PINS} notes are pinned already: replace one that is no longer needed.")
-            recent.pins.append(note.model_copy(update={"text": text}))
-        change.set(*RECENT, recent)
-
-    await shelf.change(work)

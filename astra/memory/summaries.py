@@ -37,7 +37,7 @@ _ROLL_UP: dict[Level, tuple[Level, str, timedelta]] = {
 class Line(BaseModel, frozen=True):
     """One remembered event, or a model's digest of several."""
 
-    kind: Literal["message", "thought", "action", "result", "note", "digest"]
+    kind: Literal["message", "thought", "action", "result", "digest"]
     at: datetime
     text: str
     weight: float

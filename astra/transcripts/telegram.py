@@ -50,7 +50,8 @@ def _words(entry: _Entry) -> str:
 @lru_cache(maxsize=1024)
 def _author(sender: str | None, sender_id: str | None) -> Person:
     name = (sender or "").strip() or "Deleted account"
-    return Person(id=f"export:{sender_id or name}", name=name)
+    account = re.fullmatch(r"(?:user)?(\d+)", sender_id or "")  # the same id as in the live chat
+    return Person(id=account[1] if account else f"export:{sender_id or name}", name=name)
 
 
 def _moment(entry: _Entry, zone: ZoneInfo) -> datetime:

@@ -8,13 +8,11 @@ from zoneinfo import ZoneInfo
 
 from astra.chats import Chat
 from astra.errors import BadInputError
-from astra.events import Message, Person
+from astra.events import BY_NAME, Message, Person
 from astra.posts import Button
 
 FORM = "write it as `Mia: dinner friday?`, with an optional `2027-03-01 18:02` in front"
 BETWEEN_UNTIMED_LINES = timedelta(minutes=1)
-BY_NAME = "typed:"
-"""Starts the id of someone whom the file knows by name alone."""
 
 _STAMP = re.compile(
     r"\[?(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)(?:T|,?\s+)(?P<hour>\d\d?):(?P<minute>\d\d)"

@@ -61,7 +61,7 @@ def statement_samples(writer: Writer) -> list[Sample]:
 def request_samples(writer: Writer) -> list[Sample]:
     samples = []
     for (kind,), template in templates("requests.txt"):
-        for _ in range(8):
+        for _ in range(16):
             lead = writer.random.choice(["", "", "", "hey ", "please ", "ok ", "can you ", "btw ", "actually ", "no "])
             text = lead + writer.fill(template) + writer.random.choice(["", "", "", "?", " please", " thanks", " lol"])
             samples.append(Sample(text, text, kind))
@@ -74,7 +74,7 @@ def _plain_talk(writer: Writer) -> list[str]:
 
 def fit(rows: Iterable[Vectors], labels: Sequence[str], freedom: float) -> Head:
     matrix = sparse.vstack([sparse.csr_matrix(row) for row in rows], "csr")
-    model = LogisticRegression(C=freedom, max_iter=200, tol=2e-4).fit(matrix, labels)
+    model = LogisticRegression(C=freedom, max_iter=400, tol=4e-5).fit(matrix, labels)
     weights = np.vstack([model.coef_.T, model.intercept_])
     if weights.shape[1] == 1:  # two classes come as one score
         weights = np.hstack([np.zeros_like(weights), weights])
@@ -91,8 +91,7 @@ def _half_blind(samples: Sequence[Sample]) -> Iterator[Vectors]:
 
 
 def train_heads() -> dict[str, Head]:
-    writer = Writer(seed=1)
-    samples, requests = statement_samples(writer), request_samples(writer)
+    samples, requests = statement_samples(Writer(seed=1)), request_samples(Writer(seed=2))
     stated, glances = [one for one in samples if one.topic], (word_features(one.clause) for one in samples)
     return {
         "glance": fit(glances, ["yes" if one.topic else "no" for one in samples], 0.3),

@@ -14,7 +14,7 @@ from astra.runners.cli.replay import date_order_option, zone_named
 if TYPE_CHECKING:
     from astra.runners.memory import OpenMemory
 
-chat_option = click.option("--chat", "name", metavar="NAME", required=True, help="The chat, as in `astra chat`.")
+chat_option = click.option("--chat", "name", metavar="NAME", required=True, help="A name, or a Telegram group's id.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")
 person_option = click.option("--person", metavar="NAME", help="Only this person.")
 
@@ -160,10 +160,12 @@ def history(name: str, person: str | None, as_json: bool) -> None:
 def undo(version: int | None, name: str) -> None:
     """Reverse a VERSION from `history`, or else the newest. An undo can itself be undone."""
     from astra.memory.history import undo as reverse
+    from astra.memory.live import publish
     from astra.memory.telling import describe_version
 
     async def work(opened: "OpenMemory") -> None:
         _show(describe_version(await reverse(opened.shelf, version, datetime.now(UTC)), opened.zone))
+        await publish(opened.archive, opened.shelf.chat)
 
     _with_memory(name, work)
 
@@ -179,7 +181,8 @@ def forget(name: str, person: str | None, ids: tuple[str, ...], facts: tuple[int
     \b
     Example: astra memory forget --chat friends --person Mia
     """
-    from astra.memory.erasure import WHAT_REMAINS, erase
+    from astra.memory.erasure import WHAT_REMAINS
+    from astra.memory.live import forget as erase
     from astra.runners.memory import choose_erasure
 
     if bool(person) == bool(ids or facts):
@@ -187,7 +190,7 @@ def forget(name: str, person: str | None, ids: tuple[str, ...], facts: tuple[int
 
     async def work(opened: "OpenMemory") -> None:
         erasure = await choose_erasure(opened.shelf, person, ids, facts)
-        count = await erase(opened.shelf, erasure, datetime.now(UTC))
+        count = await erase(opened.archive, opened.shelf.chat, erasure)
         click.echo(f"Erased. Messages: {len(erasure.messages)}. Facts: {count}.\n{WHAT_REMAINS}")
 
     _with_memory(name, work)

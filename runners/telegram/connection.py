@@ -13,7 +13,7 @@ from telegram.request import HTTPXRequest
 from astra.agents.services import Channel
 from astra.errors import AstraError, BadInputError
 from astra.events import Attachment
-from astra.runners.telegram.directory import Directory
+from astra.runners.telegram.directory import Directory, chat_id
 from astra.runners.vigil import Vigil
 from astra.settings import Settings
 
@@ -67,6 +67,9 @@ class Telegram(Channel):
 
     def is_behind(self) -> bool:
         return self.vigil.is_behind()
+
+    def private_chat_of(self, member: str) -> str | None:
+        return chat_id(int(member)) if member.isdecimal() else None
 
     async def fetch(self, attachment: Attachment) -> bytes | None:
         try:

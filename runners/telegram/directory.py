@@ -6,6 +6,7 @@ from datetime import datetime
 from pydantic import BaseModel
 
 from astra.archive import Archive
+from astra.memory.live import SET_ASIDE
 from astra.store import Record
 
 DIRECTORY = "telegram"
@@ -109,7 +110,7 @@ class Directory:
 
     async def set_aside(self, update: object, error: Exception) -> None:
         now = self.archive.clock.now()
-        kept = await self.archive.store.range(DIRECTORY, "set aside", reverse=True)
+        kept = await self.archive.store.range(*SET_ASIDE, reverse=True)
         entry = SetAside(at=now, error=type(error).__name__, update=update)
         older = [(record.kind, record.key) for record in kept[MOST_SET_ASIDE - 1 :]]
-        await self.archive.write(DIRECTORY, [Record("set aside", now.isoformat(), entry.model_dump_json())], older)
+        await self.archive.write(DIRECTORY, [Record(SET_ASIDE[1], now.isoformat(), entry.model_dump_json())], older)

@@ -11,6 +11,7 @@ from astra.agents.services import Services, open_services
 from astra.clock import ManualClock
 from astra.events import ASTRA, Message, Person
 from astra.memory.documents import Documents
+from astra.memory.live import forget
 from astra.memory.log import HEARD, Said
 from astra.memory.shelf import Shelf
 from astra.settings import Settings
@@ -21,6 +22,11 @@ ZONE = ZoneInfo("Europe/London")
 
 def person(name):
     return Person(id=ASTRA if name == "Astra" else f"id-{name.lower()}", name=name)
+
+
+def on_disk(folder, *strings):
+    data = b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file()).lower()
+    return [string for string in strings if string.lower().encode() in data]
 
 
 @dataclass
@@ -54,6 +60,12 @@ class Talk:
 
     async def corrects(self, name, text):
         return await take_feedback(self.services, self.shelf, ZONE, await self.says(name, text, to_astra=True))
+
+    async def mark_read(self):
+        await self.services.archive.edit(self.shelf.chat, lambda edit: vars(edit.chat).update(read=edit.chat.serial))
+
+    async def forget(self, erasure):
+        return await forget(self.services.archive, self.shelf.chat, erasure)
 
     async def facts(self, name):
         return [fact.text for fact in (await Documents.load(self.shelf)).of(person(name)).facts]

@@ -3,20 +3,14 @@ from datetime import timedelta
 from astra.agents.memory_keeper.importing import learn_from_import
 from astra.events import Message
 from astra.memory.documents import Documents
-from astra.memory.erasure import erase, find_messages, find_person
+from astra.memory.erasure import find_messages, find_person
 from astra.memory.importing import store_messages
-from astra.memory.recent import pin
-from astra.memory.summaries import SUMMARY, Line, Summary
+from astra.memory.summaries import SUMMARY, Summary
 from astra.memory.vectors import VECTORS, Block
 from astra.transcripts.typed import known_by_name
 from tests.gemini import text
-from tests.memory.conftest import START, ZONE, person
+from tests.memory.conftest import START, ZONE, on_disk, person
 from tests.memory.scripts import NO_QUESTIONS, digest, draft, edit, edits
-
-
-def on_disk(folder, *strings):
-    data = b"".join(path.read_bytes() for path in folder.rglob("*") if path.is_file()).lower()
-    return [string for string in strings if string.lower().encode() in data]
 
 
 async def test_a_forgotten_person_leaves_no_bytes_and_others_lose_nothing(modelled, gemini, tmp_path):
@@ -37,7 +31,6 @@ async def test_a_forgotten_person_leaves_no_bytes_and_others_lose_nothing(modell
     gemini.will(text({"kind": "missed", "text": "Collects zibbleflam", "lesson": "Note her zibbleflam."}))
     await modelled.corrects("Marisol", "astra remember I collect zibbleflam")
     await modelled.says("Astra", "Noted: Collects zibbleflam")
-    await pin(modelled.shelf, Line(kind="note", at=START, text="Housewarming in Vorplex", weight=1))
     for number in range(4):
         await modelled.says("Tom", f"the ferry number {number} sails past several rather famous lighthouses")
     gemini.will(digest("Someone has left Quillhaven and a ferry sails.", "ferry number 1"))
@@ -45,7 +38,7 @@ async def test_a_forgotten_person_leaves_no_bytes_and_others_lose_nothing(modell
     assert on_disk(tmp_path, *planted) == list(planted)
     assert await modelled.search("Quillhaven", 1)
 
-    await erase(modelled.shelf, await find_person(modelled.shelf, person("Marisol")), START)
+    await modelled.forget(await find_person(modelled.shelf, person("Marisol")))
 
     assert on_disk(tmp_path, *planted) == []
     assert not [hit for hit in await modelled.search("Quillhaven") if "Quillhaven" in hit]
@@ -61,7 +54,7 @@ async def test_one_message_goes_with_every_wording_and_every_fact_from_it(talk, 
     await talk.says("Mia", "I have epilepsy", id="7")
     said = await talk.says("Mia", "I have mild epilepsy", id="7")
     await talk.upkeep.fall_asleep()
-    assert await erase(talk.shelf, await find_messages(talk.shelf, [said.key]), START) == 1
+    assert await talk.forget(await find_messages(talk.shelf, [said.key])) == 1
     assert (on_disk(tmp_path, "epilepsy"), await talk.facts("Mia")) == ([], ["I'm vegan"])
 
 
@@ -75,8 +68,8 @@ async def test_a_later_import_honours_the_markers_in_that_chat_alone(talk, tmp_p
 
     await store_messages(talk.shelf, export(person))
     await learn_from_import(talk.services, talk.shelf, ZONE)
-    await erase(talk.shelf, await find_person(talk.shelf, person("Mia")), START)
-    await erase(talk.shelf, await find_messages(talk.shelf, ["i000000000002"]), START)
+    await talk.forget(await find_person(talk.shelf, person("Mia")))
+    await talk.forget(await find_messages(talk.shelf, ["i000000000002"]))
     for author in (person, known_by_name):
         tally = await store_messages(talk.shelf, export(author))
         assert (tally.added, tally.known, tally.erased) == (0, 1, 2)

@@ -113,13 +113,13 @@ async def test_a_correction_in_plain_words_changes_only_the_speakers_fact(talk, 
 
 
 async def test_what_was_missed_is_filed_with_its_source_and_its_like_after_it(talk):
-    missed = await talk.says("Mia", "I sit facing the door")
-    outcome = await talk.corrects("Mia", "astra you missed that I sit facing the door")
+    missed = await talk.says("Mia", "I need extra legroom")
+    outcome = await talk.corrects("Mia", "astra you missed that I need extra legroom")
     assert missed.key in outcome.versions[0].differences[0].after.sources
-    await talk.says("Tom", "I sit facing the door too")
+    await talk.says("Tom", "I need extra legroom too")
     await talk.file()
-    assert await talk.facts("Mia") == ["I sit facing the door"]
-    assert await talk.facts("Tom") == ["I sit facing the door too"]
+    assert await talk.facts("Mia") == ["I need extra legroom"]
+    assert await talk.facts("Tom") == ["I need extra legroom too"]
 
 
 async def test_the_latest_wish_on_how_much_astra_says_stands(talk):

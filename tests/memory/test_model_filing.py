@@ -4,7 +4,7 @@ from datetime import timedelta
 from astra.agents.memory_keeper.importing import learn_from_import
 from astra.events import Message
 from astra.memory.documents import Documents
-from astra.memory.erasure import erase, find_messages
+from astra.memory.erasure import find_messages
 from astra.memory.importing import store_messages
 from tests.gemini import failure, text
 from tests.memory.conftest import START, ZONE, person
@@ -117,7 +117,7 @@ async def test_a_message_erased_while_the_model_reads_it_is_not_filed(modelled, 
     erasure = await find_messages(modelled.shelf, [said.key])
 
     def erased_meanwhile(request):
-        asyncio.run_coroutine_threadsafe(erase(modelled.shelf, erasure, START), loop).result()
+        asyncio.run_coroutine_threadsafe(modelled.forget(erasure), loop).result()
         return draft()
 
     gemini.will(erased_meanwhile, edits(edit("Mia", "add", ["epilepsy"], topic="health", text="Has epilepsy")))

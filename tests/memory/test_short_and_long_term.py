@@ -1,8 +1,5 @@
-import pytest
-
-from astra.memory.recent import CONDENSED_BUDGET, MOST_PINS, VERBATIM_BUDGET, PinError, load_short_term, pin
-from astra.memory.summaries import BUDGETS, SUMMARY, Line, Summary, size_of
-from tests.memory.conftest import START
+from astra.memory.recent import CONDENSED_BUDGET, VERBATIM_BUDGET, load_short_term
+from astra.memory.summaries import BUDGETS, SUMMARY, Summary, size_of
 from tests.memory.scripts import digest
 
 BOOKED = "Booked: Lotus Garden, Fri 5 Mar, 7pm, 4 people. Ref LG-4821."
@@ -13,10 +10,6 @@ async def ramble(talk, count, start=0):
         await talk.says(
             "Tom", f"episode {number} had that long scene where the ferry drifts past seven lighthouses " * 3
         )
-
-
-def note(text):
-    return Line(kind="note", at=START, text=text, weight=1)
 
 
 async def texts(talk):
@@ -36,25 +29,13 @@ async def test_the_older_half_is_condensed_and_the_newer_stays_word_for_word(tal
     assert "lol" not in await texts(talk)
 
 
-async def test_heavy_events_and_pins_outlast_many_condensations_within_a_bound(talk):
+async def test_heavy_events_outlast_many_condensations_within_a_bound(talk):
     await talk.says("Astra", BOOKED)
-    await pin(talk.shelf, note("Femi's dinner is a surprise"))
     for round_ in range(6):
         await ramble(talk, 35, start=35 * round_)
         assert size_of((await load_short_term(talk.shelf)).within_budget()) <= VERBATIM_BUDGET + CONDENSED_BUDGET
         await talk.upkeep.keep_within_budget()
     assert BOOKED in await texts(talk)
-    await talk.upkeep.fall_asleep()
-    assert [line.text for line in (await load_short_term(talk.shelf)).recent.pins] == ["Femi's dinner is a surprise"]
-
-
-async def test_a_pin_too_many_is_refused_and_pushes_none_out(talk):
-    for number in range(MOST_PINS):
-        await pin(talk.shelf, note(f"note {number}"))
-    with pytest.raises(PinError):
-        await pin(talk.shelf, note("one more"))
-    await pin(talk.shelf, note("one more"), instead_of="note 3")
-    assert len((await load_short_term(talk.shelf)).recent.pins) == MOST_PINS
 
 
 async def test_what_the_first_condensation_kept_survives_the_second(modelled, gemini):

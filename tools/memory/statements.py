@@ -7,6 +7,7 @@ from math import prod
 from typing import Literal, cast
 
 from astra.memory.documents import Topic
+from astra.memory.needs import subjects_of
 from astra.memory.words import words_of
 from astra.tools.local.encoder import Vectors
 from astra.tools.memory.heads import features_of, likeliest, load_head, word_features
@@ -20,7 +21,7 @@ KINDRED: tuple[tuple[Topic, ...], ...] = (("employer", "job"), ("allergy", "diet
 WORTH_A_LOOK = 0.02
 """A head over words alone spares most clauses the encoder, which is a hundred times slower."""
 A_HINT = 0.12
-CLEAR = 0.45
+CLEAR = 0.42
 LONGEST_PLAIN_CLAUSE = 6
 MOST_CLAUSES = 12
 
@@ -119,3 +120,9 @@ def is_of_oneself(clause: str) -> bool:
     """A lower bar than a clear statement: it is not plainly about someone else, a joke or a question."""
     chances = load_head("topic").predict(features_of(clause))
     return likeliest(chances) not in ("someone_else", "joke") and not _ONESELF.isdisjoint(words_of(clause))
+
+
+def tells_of_needs(text: str) -> bool:
+    """Whether a venue might have to know of it."""
+    hints = statements_in(text, CLEAR / 2)
+    return any(one.topic in ("allergy", "diet") or (one.topic == "health" and subjects_of(one.clause)) for one in hints)

@@ -18,22 +18,25 @@ from astra.agents.judgment import read_prompt, reply_text, report_failure
 from astra.agents.running import text_content
 from astra.agents.secretary.coordinator.briefing import attachments, briefing
 from astra.agents.secretary.coordinator.chat_tools import CHAT_TOOLS
+from astra.agents.secretary.coordinator.memory_tools import MEMORY_TOOLS
 from astra.agents.secretary.coordinator.plan_tools import PLAN_TOOLS
+from astra.agents.secretary.coordinator.remembered import remembered
 from astra.agents.secretary.coordinator.schedule_tools import SCHEDULE_TOOLS
 from astra.agents.secretary.turn import TURN, Turn
 from astra.intents import Propose, RefusedError
 from astra.tools.local.reader import read
+from astra.tools.memory.requests import with_memory_requests
 from astra.tools.models import NoModel
 
 NAME = "coordinator"
 MOST_CALLS = 8
-TOOLS: tuple[Callable[..., object], ...] = (*PLAN_TOOLS, *CHAT_TOOLS, *SCHEDULE_TOOLS)
+TOOLS: tuple[Callable[..., object], ...] = (*PLAN_TOOLS, *CHAT_TOOLS, *SCHEDULE_TOOLS, *MEMORY_TOOLS)
 
 
 def _read_locally(turn: Turn) -> LlmResponse:
     turn.start_over()  # one tier judges a whole turn
     for message in turn.talk:
-        for intent in read(message, turn.context_of(message)):
+        for intent in with_memory_requests(message, read(message, turn.context_of(message))):
             try:
                 turn.intend(intent, message, "local")
             except RefusedError as refusal:
@@ -66,6 +69,8 @@ async def _before_model(callback_context: CallbackContext, llm_request: LlmReque
         for content in llm_request.contents
         if any(part.function_call or part.function_response for part in content.parts or [])
     ]
+    if turn.remembered is None:
+        turn.remembered = await remembered(turn)
     parts = [types.Part(text=briefing(turn)), *await attachments(turn)]
     llm_request.contents = [types.Content(role="user", parts=parts), *exchange]
     return None

@@ -1,7 +1,5 @@
 """What the model is told of a chat. Members' words are always quoted as JSON, so that none can pose as a heading."""
 
-import json
-
 from google.genai import types
 
 from astra.agents.secretary.turn import Turn
@@ -10,15 +8,12 @@ from astra.cards import state_lines
 from astra.chats import Edit
 from astra.commands import parse_command
 from astra.events import ALARM, ASTRA, Message
+from astra.memory.telling import headed, quoted
 from astra.plans import Plan
 from astra.posts import plan_of
 from astra.wording import describe_fields, describe_start, describe_when
 
 MOST_ATTACHMENTS = 4
-
-
-def quoted(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)
 
 
 def describe_plan(edit: Edit, plan: Plan) -> dict[str, object]:
@@ -81,6 +76,7 @@ def briefing(turn: Turn) -> str:
     lines = [_line(turn, number, message, numbers) for number, message in messages.items()]
     sections = {
         "People": [quoted([member.name for member in chat.members.values() if not member.left])],
+        **(turn.remembered or {}),
         "Earlier messages (already recorded)": lines[: len(turn.history)],
         "Plans, before the new messages": [quoted(describe_plan(edit, plan)) for plan in chat.plans],
         "Your alarms and to-dos": [
@@ -94,7 +90,7 @@ def briefing(turn: Turn) -> str:
         ],
         "New messages": lines[len(turn.history) :],
     }
-    return "\n\n".join(f"## {title}\n" + ("\n".join(body) or "None.") for title, body in sections.items())
+    return headed(sections)
 
 
 async def attachments(turn: Turn) -> list[types.Part]:

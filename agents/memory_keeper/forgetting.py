@@ -1,0 +1,53 @@
+"""Which of a person's messages they mean by "forget that" or "forget what I said about my knee"."""
+
+from astra.events import Person
+from astra.members import is_same_person
+from astra.memory.documents import VERSION, Topic, Version
+from astra.memory.log import Said, whole_log
+from astra.memory.shelf import Shelf
+from astra.memory.words import stem, terms_of
+from astra.tools.memory.requests import request_in, without_address
+
+RECENT_ENOUGH = 30
+_ASKING = """forget delete erase remove remember wipe clear scrub please pls thanks said say told tell mentioned know
+thing things bit stuff everything anything memory notes want hey ok actually"""
+_MATTERS: dict[str, tuple[Topic, ...]] = {
+    "live home address": ("home",),
+    "work job employer": ("employer", "job"),
+    "allergy allergies allergic": ("allergy",),
+    "diet": ("diet",),
+    "health medical": ("health",),
+}
+
+
+def last_said(log: list[Said], remark: Said, about: str | None) -> list[Said]:
+    """The message that is pointed at, or else their last. Nobody can have another's message erased."""
+    if pointed := [said for said in log if said.id == about and said.own_words]:
+        return [said for said in pointed if said.author == remark.author]
+    before = [said for said in log if said.key < remark.key][-RECENT_ENOUGH:]
+    return [said for said in before if said.author == remark.author and _tells_something(said)][-1:]
+
+
+def _tells_something(said: Said) -> bool:
+    """Astra's answer to "what do you know about me?" may be what prompted them, but the question is not meant."""
+    return not said.to_astra or not (said.text.startswith("/memory") or request_in(said.text) == "show")
+
+
+async def said_about(shelf: Shelf, person: Person, request: str) -> list[Said]:
+    """Their messages that hold all the request's words, and those behind any fact that does, superseded or not."""
+    words = without_address(request)
+    if not (terms := set(terms_of(words)) - set(map(stem, _ASKING.split()))):
+        return []
+
+    def holds(text: str) -> bool:
+        own = terms_of(text)
+        return all(any(term[:6] == other[:6] for other in own) for term in terms)
+
+    versions = [one for one in await shelf.all(VERSION, Version) if is_same_person(one.owner, person)]
+    facts = [step.after for version in versions for step in version.differences if step.after]
+    # "Forget where I live" names the matter alone. Its one word would match much that is not meant.
+    topics = next((topics for words, topics in _MATTERS.items() if terms <= set(terms_of(words))), ())
+    meant = (fact for fact in facts if (fact.topic in topics if topics else holds(fact.text)))
+    sources = {key for fact in meant for key in fact.sources}
+    own = (said for said in await whole_log(shelf) if is_same_person(said.person, person))
+    return [said for said in own if said.key in sources or (not topics and holds(said.text))]

@@ -1,0 +1,70 @@
+"""Does whatever a chat's memory has due: members' requests first, then its upkeep."""
+
+import logging
+
+from astra.agents.memory_keeper import Keeper
+from astra.agents.memory_keeper.answering import Answer, Answerer
+from astra.agents.memory_keeper.upkeep import Upkeep
+from astra.agents.services import Services
+from astra.chats import Ask, Chat, Edit, serial_key
+from astra.errors import AstraError
+from astra.intents import Origin
+from astra.memory.asks import falls_asleep_at
+from astra.memory.live import publish
+from astra.memory.log import HEARD
+from astra.memory.shelf import Shelf
+
+log = logging.getLogger(__name__)
+
+FAILED = "Something went wrong, and I have not finished that. Please ask me again."
+
+
+async def _answer(services: Services, chat: Chat, ask: Ask) -> None:
+    try:
+        answer = await Answerer(services, chat, ask).answer()
+    except AstraError as error:
+        log.error("%s", error)
+        answer = Answer(FAILED)
+    except Exception:  # tried again, it would block every request behind it
+        log.exception("A request of the memory of %s failed.", chat.id)
+        answer = Answer(FAILED)
+
+    def reply(edit: Edit) -> None:
+        if ask not in edit.chat.asks:
+            return
+        edit.chat.asks.remove(ask)
+        if answer.aloud:
+            edit.answer(Origin(ask.member, ask.message, "local", topic=ask.topic), answer.aloud)
+        for text in answer.in_private:
+            edit.say("answer", text, private_to=ask.member)
+
+    await publish(services.archive, chat.id)
+    await services.archive.edit(chat.id, reply)
+
+
+async def _keep_up(services: Services, chat: Chat, asleep: bool) -> None:
+    shelf, zone = Shelf(services.store, chat.id), chat.zone or services.settings.tz
+    # Only what a turn has read: an unread message may be a correction, or a request to forget.
+    await Keeper(services, shelf, zone, services.model).catch_up(HEARD, patient=True, before=serial_key(chat.read + 1))
+    await publish(services.archive, chat.id)
+    upkeep = Upkeep(services, shelf, zone, services.model)
+    await (upkeep.fall_asleep() if asleep else upkeep.keep_within_budget())
+
+
+async def tend_memory(chat_id: str, services: Services, *, asleep: bool = False) -> None:
+    """`asleep` says that nobody will speak again for now, however lately they have."""
+    archive = services.archive
+    while (chat := await archive.load(chat_id)).asks:
+        await _answer(services, chat, chat.asks[0])
+    sleeps_at = falls_asleep_at(chat)
+    asleep = sleeps_at is not None and not chat.has_unread and (asleep or sleeps_at <= archive.clock.now())
+    try:
+        await _keep_up(services, chat, asleep)
+    except Exception:  # each step keeps its own place, so the next upkeep takes it up; a retry now might buy calls
+        log.exception("The upkeep of the memory of %s failed.", chat_id)
+
+    def done(edit: Edit) -> None:
+        edit.chat.tended = max(edit.chat.tended, chat.read)
+        edit.chat.enshrined = max(edit.chat.enshrined, chat.heard if asleep else 0)
+
+    await archive.edit(chat_id, done)

@@ -1,0 +1,124 @@
+"""Where memory meets a chat's live state: what cards need to know, and what an erasure must reach there."""
+
+from astra.archive import Archive
+from astra.bookings import Contact, Evidence
+from astra.cards import card_key
+from astra.chats import Chat, Edit, Member, Needs
+from astra.events import Person
+from astra.memory.documents import GROUP, Documents
+from astra.memory.erasure import ERASED, Erasure, erase
+from astra.memory.needs import needs_in
+from astra.memory.shelf import Shelf
+from astra.memory.speaking import speaking_of
+from astra.plans import Plan
+from astra.posts import Outgoing, plan_of
+from astra.store import Record
+
+NAMELESS = "Someone"
+SET_ASIDE = ("telegram", "set aside")
+"""The chat and kind under which the Telegram connector keeps updates that it could not take in."""
+
+
+async def publish(archive: Archive, chat_id: str) -> None:
+    """Copy what cards and bookings need from the documents into the chat's state, which is all that they can see."""
+    documents = await Documents.load(Shelf(archive.store, chat_id))
+    people = (document for document in documents.by_owner.values() if document.owner != GROUP)
+    needs = [Needs(person=one.owner, needs=found) for one in people if (found := needs_in(one.facts))]
+    speaking, chat = speaking_of(documents), await archive.load(chat_id)
+
+    def copy(edit: Edit) -> None:
+        edit.chat.needs, edit.chat.speaking = needs, speaking
+
+    if (chat.needs, chat.speaking) != (needs, speaking):
+        await archive.edit(chat_id, copy)
+
+
+def _members_meant(chat: Chat, erasure: Erasure) -> set[str]:
+    return {who for who, member in chat.members.items() if erasure.is_of(Person(id=who, name=member.name))}
+
+
+def _scrub_plan(plan: Plan, erasure: Erasure, members: set[str], *, ended: bool) -> None:
+    """A table that a venue holds, or is being asked for, keeps its details: someone must be able to cancel it."""
+
+    def quotes(*texts: str | None) -> bool:
+        return any(map(erasure.quotes, texts))
+
+    held = not ended and bool(plan.live_bookings or plan.errand)
+    for name in ("activity", "venue", "url"):
+        if not held and quotes(getattr(plan, name)):
+            setattr(plan, name, None)
+        if plan.usual and quotes(getattr(plan.usual, name)):
+            plan.usual = plan.usual.model_copy(update={name: None})
+    if (idea := plan.suggestion) and quotes(idea.fields.activity, idea.fields.venue, idea.fields.url):
+        plan.suggestion = None
+    if plan.poll and any(quotes(one.venue, one.url) for one in plan.poll.options.values()):
+        plan.poll = None
+    plan.question, plan.notice = (None if erasure.echoes(text) else text for text in (plan.question, plan.notice))
+    plan.refused = [move for move in plan.refused if not quotes(move.details.venue, move.details.url)]
+    if not held:
+        plan.warned = plan.asked_on_card = None
+    if ended:
+        plan.offer = plan.approval = plan.block = None
+    for booking in [one for one in plan.bookings if ended or not one.live]:
+        if quotes(booking.details.venue, booking.details.url, booking.reference):
+            plan.bookings.remove(booking)
+        elif booking.booker in members:
+            booking.contact, booking.manage_url, booking.evidence = Contact(), None, None
+
+
+def _scrub_state(edit: Edit, erasure: Erasure) -> None:
+    chat, members = edit.chat, _members_meant(edit.chat, erasure)
+    for plan in chat.plans:
+        _scrub_plan(plan, erasure, members, ended=False)
+    for who, member in chat.members.items():
+        member.held = [post for post in member.held if not erasure.quotes(post.text)]
+        if who in members:  # their seat stays, so that no booking changes behind the group's back
+            chat.members[who] = Member(name=NAMELESS, admin=member.admin, left=member.left)
+    chat.needs = [one for one in chat.needs if not erasure.is_of(one.person)]
+    for one in chat.needs:
+        if erasure.has_words_of(one.person):
+            one.needs = [need for need in one.needs if not erasure.quotes(need)]
+    chat.rounds = [one for one in chat.rounds if not erasure.quotes(f"{one.usual.venue or ''} {one.usual.url or ''}")]
+    chat.links = {name: url for name, url in chat.links.items() if not erasure.quotes(f"{name} {url}")}
+    chat.checks = [one for one in chat.checks if not erasure.quotes(one.details.venue)]
+    chat.alarms = [alarm for alarm in chat.alarms if not erasure.quotes(alarm.note)]
+    chat.todos = {key: text for key, text in chat.todos.items() if not erasure.echoes(text)}
+    chat.pins = [pin for pin in chat.pins if pin.source not in erasure.ids and not erasure.echoes(pin.text)]
+    chat.deeds = [deed for deed in chat.deeds if not erasure.echoes(deed.text)]
+    for key, shown in list(chat.shown.items()):
+        about = chat.plan(plan_of(key))
+        drawn_anew = about and (key == card_key(about) or about.live_bookings or about.poll or about.offer)
+        if not drawn_anew and erasure.quotes(f"{shown.post.text} {' '.join(b.label for b in shown.post.buttons)}"):
+            edit.close(key, ERASED)
+
+
+async def _scrub_records(archive: Archive, chat_id: str, erasure: Erasure) -> None:
+    chat = await archive.load(chat_id)
+    members, put, delete = _members_meant(chat, erasure), [], []
+    for key, plan in (await archive.read(chat_id, "plan", Plan)).items():
+        before = plan.model_copy(deep=True)
+        _scrub_plan(plan, erasure, members, ended=True)
+        put += [Record("plan", key, plan.model_dump_json())] if plan != before else []
+    for key, entry in (await archive.read(chat_id, "outbox", Outgoing)).items():
+        if entry.post.kind in ("answer", "reminder", "question") and erasure.quotes(entry.post.text):
+            delete.append(("outbox", key))
+    needed = {booking.evidence for plan in chat.plans for booking in plan.live_bookings}
+    async for key, evidence in Shelf(archive.store, chat_id).scan("evidence", Evidence):
+        if key not in needed and erasure.echoes(evidence.text):
+            delete.append(("evidence", key))
+    await archive.write(chat_id, put, delete)
+
+    directory, kind = SET_ASIDE
+    records = await archive.store.range(directory, kind) if chat_id.startswith(f"{directory}:") else []
+    if theirs := [(kind, record.key) for record in records if erasure.echoes(record.body)]:
+        await archive.write(directory, delete=theirs)
+
+
+async def forget(archive: Archive, chat_id: str, erasure: Erasure) -> int:
+    """Erase it from everything that the chat has in the store. Returns how many standing facts went."""
+    await _scrub_records(archive, chat_id, erasure)
+    await archive.edit(chat_id, lambda edit: _scrub_state(edit, erasure))
+    facts = await erase(Shelf(archive.store, chat_id), erasure, archive.clock.now())
+    await publish(archive, chat_id)
+    await archive.store.purge()
+    return facts

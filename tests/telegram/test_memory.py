@@ -1,0 +1,48 @@
+from datetime import timedelta
+
+from tests.memory.conftest import on_disk
+from tests.telegram.live import stored
+
+
+async def test_an_allergy_reaches_the_card_and_the_venue_but_nothing_said_in_private_does(live, venue):
+    await live.say(live.tom, "I'm allergic to shellfish by the way")
+    await live.say(live.raj, "hello all")
+    assert "stays here" in await live.whisper(live.raj, "remember that I'm coeliac")
+    await live.book()
+    assert "Tom: allergic to shellfish" in live.card.text
+    assert venue.jobs[0].notes == "Dietary needs. 1 guest: allergic to shellfish."
+    assert not [message for message in live.group.from_bot if "coeliac" in message.text]
+
+    await live.say(live.tom, "astra what do you know about me?")
+    assert "in private" in live.said[-1].text
+    known = await live.whisper(live.tom, "/start")
+    assert "From Friends:\n• “I'm allergic to shellfish by the way” (Tom, 1 Mar 2027)" in known
+    assert "taken it out in Friends" in await live.whisper(live.tom, "I'm not allergic to shellfish, zibbleflam")
+    assert "shellfish" not in live.card.text
+    group = live.chats[live.group]
+    assert not [body for kind in ("version", "example") for body in stored(live.home, group, kind) if "zibble" in body]
+
+
+async def test_forget_me_covers_one_group_from_there_and_every_group_from_private(idle):
+    work = idle.add_group("Work")
+    live = await idle.start()
+    await live.say(live.mia, "I live in Quillhaven")
+    await live.say(live.mia, "I work at Vorplex", work)
+    await live.whisper(live.mia, "remember that I collect zibbleflam")
+    live.clock.set(live.clock.now() + timedelta(hours=1))
+    await live.say(live.mia, "astra forget me")
+    assert "What remains" in live.said[-1].text
+    assert on_disk(live.home, "Quillhaven", "Vorplex", "zibbleflam") == ["Vorplex"]
+    await live.whisper(live.mia, "/forget me")
+    assert on_disk(live.home, "Vorplex") == []
+
+
+async def test_an_edit_replaces_the_fact_and_a_reply_erases_only_ones_own_message(live):
+    said = await live.say(live.tom, "I'm allergic to walnuts")
+    live.group.edit(said, "I'm allergic to cashews")
+    await live.settle()
+    assert [one.needs for one in live.state.needs] == [["allergic to cashews"]]
+    await live.say(live.mia, "/forget", reply_to=said)
+    assert on_disk(live.home, "cashews")
+    await live.say(live.tom, "/forget", reply_to=said)
+    assert on_disk(live.home, "walnuts", "cashews") == []
