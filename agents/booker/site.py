@@ -13,7 +13,7 @@ from astra.agents.web_errand import build_web_errand
 from astra.agents.web_errand.attempt import ATTEMPT, Attempt
 from astra.agents.web_errand.gate import Gate
 from astra.agents.web_errand.recipes.record import as_program, record
-from astra.agents.web_errand.rules import vet_question
+from astra.agents.web_errand.rules import vet_question, vet_request
 from astra.agents.web_errand.values import Values
 from astra.errors import AstraError
 from astra.tools.browser.barred import barred_name
@@ -84,6 +84,7 @@ async def _arrive(commission: Commission, browser: Browser) -> Attempt:
     attempt.recipe = await load_recipe(commission.services.store, _recipe_key(commission))
     browser.rule = attempt.gate.rule
     attempt.gate.vet_question = partial(vet_question, attempt)
+    attempt.gate.vet_request = partial(vet_request, attempt)
     url = _entrance(commission)
     attempt.introduced = attempt.action != "book" and url == job.manage_url
     attempt.see(await browser.open(url))

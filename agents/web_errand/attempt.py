@@ -14,6 +14,7 @@ from astra.errands import Job, Supervisor
 from astra.tools.browser.barred import barred_name
 from astra.tools.browser.guard import web_host
 from astra.tools.browser.page import Control, Page
+from astra.tools.browser.reading.dropdowns import Dropdowns
 from astra.tools.browser.reading.form import Form, Table
 from astra.tools.browser.reading.notation import capacity_of, head_counts_in
 from astra.tools.browser.reading.statements import Statement, statements
@@ -61,6 +62,7 @@ class Attempt:
     form: Form = field(init=False)
     chosen: Table = field(default_factory=Table)
     """What the site has been set to, on this page or an earlier one."""
+    dropdowns: Dropdowns = field(default_factory=Dropdowns)
     slot_clicked: bool = False
     introduced: bool = False
     """Whether the venue knows who is asking, or which booking is meant. Until then it cannot alter its record."""
@@ -89,6 +91,8 @@ class Attempt:
     remark: str = ""
     """From the verifier to the planner."""
     idle_rounds: int = 0
+    tries: int = 0
+    """How many steps were taken only to see what they do."""
 
     verdict: Verdict | None = None
     outcome: Outcome | None = None
@@ -119,8 +123,11 @@ class Attempt:
         details = self.job.details
         return spell_table(details.start, details.party, self.page.today or details.start.date())
 
-    def see(self, result: Result, picked: Table | None = None) -> None:
+    def see(self, result: Result, picked: Table | None = None, clicked: Control | None = None) -> None:
         """Take in the page as an action left it. `picked` is what that action chose, which not every page marks."""
+        if clicked and self.form.may_open(clicked):
+            self.dropdowns.learn(clicked, self.page, result.page)
+        self.dropdowns.mark(result.page)
         self.form = Form(result.page, self.job.details.start)
         self.lost |= result.lost
         self.live |= result.live
@@ -136,7 +143,7 @@ class Attempt:
         if self.times_at_first is None and self.form.listed_times and self.chosen.date != self.wanted.date:
             self.times_at_first = self.form.listed_times
         for control in self.form.controls:
-            sizes = head_counts_in(control.value if control.is_field else control.name if control.opens else "")
+            sizes = head_counts_in(control.value if control.is_field else "" if control.href else control.text)
             self.other_party_shown |= bool(sizes) and self.wanted.party not in (capacity_of(control.value) or sizes)
         for url in (result.failed_url, *(link.href for link in self.form.buttons("book", "search") if link.href)):
             self.barred_url = url if barred_name(web_host(url)) else self.barred_url
@@ -145,6 +152,11 @@ class Attempt:
             self.introduced = True
         if not self.introduced:
             self.public_links |= {self.page.url, *(control.href for control in self.page.controls)}
+
+    @property
+    def wanders(self) -> bool:
+        """Whether the search for the form has left its first page for one that it only tried."""
+        return self.tries > 0 and self.page.url != self.history[0].url
 
     @property
     def is_loading(self) -> bool:
@@ -176,6 +188,27 @@ class Attempt:
             and (taken.step.ref == step.ref or sum(c.label == step.control for c in self.page.controls) < 2)
             for taken in self.history
         )
+
+    @property
+    def _unmoved_since(self) -> Taken | None:
+        """The last press of a button that should have led on, if the page still asks the same questions."""
+        for taken in reversed(self.history):
+            if taken.control and taken.step.action == "click" and taken.form.leads_on(taken.control):
+                is_same = taken.done and taken.form.questions == self.form.questions
+                return taken if is_same and self.page.again(taken.control) else None
+        return None
+
+    @property
+    def is_rebuffed(self) -> bool:
+        return self._unmoved_since is not None and not self.is_loading
+
+    @property
+    def complaints(self) -> list[str]:
+        """The page's error messages. What it added on refusing to go on is one, whatever it looks like."""
+        taken = self._unmoved_since
+        old = {line.text for line in (taken.form.page if taken else self.page).lines}
+        found = [line.text for line in self.page.lines if line.kind == "alert" or line.text not in old]
+        return found + [said.text for said in (self.news() if self.gate.last else []) if said.kind == "invalid"]
 
     def news(self) -> list[Statement]:
         """What the page says that it did not say before the last submission. An alert is always news."""

@@ -48,6 +48,8 @@ class Gate:
     """Why something that the step set off was stopped."""
     vet_question: Callable[[str], str | None] = lambda question: None
     """Gives the reason to answer no to a native dialog."""
+    vet_request: Callable[[Held], str | None] = lambda held: None
+    """Gives the reason to stop a request for what it carries."""
     declined: str | None = None
     """The last question that was answered no."""
     pending: Submission | None = None
@@ -78,8 +80,8 @@ class Gate:
         writes = held.writes or held.question is not None or bool(email and email in unquote_plus(held.url))
         if not writes and not (self.risk == "commit" and self.pending):
             return "allow"
-        if self.objection:
-            self.blocked = self.objection
+        if objection := self.objection or self.vet_request(held):
+            self.blocked = objection
             return "refuse"
         await self._submit()
         if self.pending is None or held.kind not in ("document", "xhr", "fetch"):

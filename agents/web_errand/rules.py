@@ -1,17 +1,22 @@
 """What code decides about a step, whichever tier proposed it."""
 
 from astra.agents.web_errand.attempt import Attempt
+from astra.agents.web_errand.consents import withdrawals
 from astra.agents.web_errand.gate import Risk, Submission
 from astra.agents.web_errand.schemas import Step
 from astra.agents.web_errand.values import PLACEHOLDER, is_card_number
 from astra.tools.browser.page import Control, Line
-from astra.tools.browser.reading.fields import PERSONAL, button_kind, checkbox_kind
+from astra.tools.browser.reading.consent import checkbox_kind
+from astra.tools.browser.reading.fields import PERSONAL, button_kind
 from astra.tools.browser.reading.form import FACETS, PARTS, Table
 from astra.tools.browser.reading.meaning import meaning
 from astra.tools.browser.reading.notation import head_counts_in, times_in
+from astra.tools.browser.reading.request import consents, contradictions, entries_of
 from astra.tools.browser.reading.statements import either_half, is_charge, stated, statements
+from astra.tools.browser.session import Held
 
 MOST_SUBMISSIONS = 8
+CONSENTING = "the form would send a consent to marketing: find its box, which may be in a closed section"
 MOVING_ON = ("onward", "search", "manage", "change", "back", "later", "earlier", "more", "fewer", "decline", "accept")
 
 
@@ -121,6 +126,26 @@ def vet_question(attempt: Attempt, question: str) -> str | None:
     return None
 
 
+def vet_request(attempt: Attempt, held: Held) -> str | None:
+    """Why a request must not leave, for what it carries. One that only moves on may hold defaults for later pages."""
+    if attempt.action == "cancel" or not (pending := attempt.gate.pending):
+        return None
+    entries = entries_of(held.url, held.body)
+    if attempt.action == "book" and consents(entries) and not _is_consent_forced(attempt):
+        return CONSENTING
+    ids = [o.value for field in attempt.form.fields("party") for o in field.options if o.label == field.value]
+    for facet in contradictions(entries, attempt.wanted, attempt.form.dates, ids):
+        if not pending.moves_on or getattr(attempt.chosen, facet) == getattr(attempt.wanted, facet):
+            return f"the form would send another {facet} than the job's"
+    return None
+
+
+def _is_consent_forced(attempt: Attempt) -> bool:
+    """A required box may be one of consent, and an opt-out box may be named as if it were."""
+    boxes = [box for box in attempt.form.controls if box.role == "checkbox" and box.chosen]
+    return any((kind := checkbox_kind(box)) == "opt_out" or (box.required and kind == "marketing") for box in boxes)
+
+
 def submission(attempt: Attempt, control: Control | None) -> Submission:
     fields = [c for c in attempt.form.controls if c.is_field or c.is_toggle]
     return Submission(
@@ -153,9 +178,8 @@ def objection(attempt: Attempt, control: Control | None, proposed: Submission) -
             return "exactly this was submitted before"
     if attempt.form.fields("card"):
         return "the form asks for a card"
-    for box in attempt.form.controls:
-        if box.role in ("checkbox", "switch") and box.chosen and not box.required and checkbox_kind(box) == "marketing":
-            return f'"{box.label[:60]}" is ticked: untick it'
+    if undone := withdrawals(attempt):
+        return f"the form may hold a consent to marketing: first {undone[0]}"
     return _wrong_table(attempt, control) if attempt.action != "cancel" else None
 
 
@@ -176,7 +200,14 @@ def _wrong_table(attempt: Attempt, control: Control | None) -> str | None:
     agrees = {} if form.sets_table else stated(form, wanted)
     if wrong := [facet for facet, agreed in agrees.items() if not agreed]:
         return f"the page's summary gives another {wrong[0]} than the job's"
-    unset = [facet for facet in ("date", "time") if getattr(chosen, facet) is None and facet not in agrees]
-    if attempt.action == "book" and unset and kind in ("book", "confirm") and form.sets_table:
-        return f"no {unset[0]} has been chosen"
+    is_last = kind not in MOVING_ON and not (control and form.choice(control) != Table())
+    if attempt.action == "book" and is_last and (unset := unestablished(attempt)):
+        return f"nothing on the site shows that the {unset[0]} has been set"
     return None
+
+
+def unestablished(attempt: Attempt) -> list[str]:
+    """The facets that no control and no summary has shown to be as wanted. Sending would book the site's default."""
+    agrees = stated(attempt.form, attempt.wanted)
+    needed = FACETS if attempt.other_party_shown or False in agrees.values() else ("date", "time")
+    return [facet for facet in needed if getattr(attempt.chosen, facet) is None and not agrees.get(facet)]

@@ -12,7 +12,7 @@
   const FIELDS = "input,select,textarea";
   const ROLES = "button link checkbox radio switch option tab menuitem menuitemradio combobox spinbutton textbox slider";
   const CONTROLS = `${FIELDS},button,a[href],summary,${ROLES.split(" ").map((role) => `[role=${role}]`)}`;
-  const CHOSEN = /(?<!(un|not)[-_]?)(selected|active|chosen|picked|checked)(?![a-z])/i;
+  const CHOSEN = /(?<!(un|not|in)[-_]?)(selected|active|chosen|picked|checked|ticked)(?![a-z])|(^|\s|is-|--)(on|sel)(\s|$)/i;
   const BARRED = /(^|[\s_-])(disabled|unavailable|sold-?out|booked|taken)($|[\s_])/i;
 
   const tidy = (text) => (text ?? "").replace(/[\p{Co}\p{Cf}]/gu, "").replace(/\s+/g, " ").trim();
@@ -90,6 +90,28 @@
     return "";
   };
 
+  // The words before and after a field, in the smallest box that holds it and no other.
+  const wordsAround = (el) => {
+    const sides = ["", ""];
+    for (let box = el.parentElement, level = 0; box && level < 3 && box.querySelectorAll(`${FIELDS},[role=switch]`).length < 2; box = box.parentElement, level++) {
+      for (let texts = document.createTreeWalker(box, NodeFilter.SHOW_TEXT), text; (text = texts.nextNode()); )
+        if (!text.parentElement.closest("select,textarea,button,script,style") && text.parentElement.checkVisibility())
+          sides[el.compareDocumentPosition(text) & Node.DOCUMENT_POSITION_FOLLOWING ? 1 : 0] += ` ${text.data}`;
+      if (/\p{L}/u.test(sides.join(""))) break;
+      if (/\d/.test(sides.join("")) && el.type === "range") break;
+      sides.fill("");
+    }
+    const isBoxed = Boolean(sides.join(""));
+    if (!isBoxed)
+      for (let next = el.nextSibling; next && !next.matches?.(`${FIELDS},br,p,div,button,label[for]`) && !next.querySelector?.(FIELDS); next = next.nextSibling)
+        sides[1] += next instanceof Comment ? "" : next.textContent;
+    return { before: tidy(sides[0]).slice(-200), after: tidy(sides[1]).slice(0, 200), is_boxed: isBoxed };
+  };
+  const isDrawnBox = (el, text) =>
+    (!el.matches(CONTROLS) || el.matches("button[aria-pressed]")) &&
+    (/^\W*I(['’]ve| have)? (read|agree|accept|understand)\b.{12}|^[☐☑☒]/i.test(text) ||
+      (/^\D{20}/.test(text) && /(^|[\s_-])(check|checkbox|tick|switch|toggle)($|[\s_-])/i.test([el, ...el.children].map(classOf).join(" ")) && !aria(el, "expanded")));
+
   // One that should still find the control on another visit, so none with a generated part.
   const selectorOf = (el) => {
     const key = ["data-testid", "name", "id"].find((name) => /^[a-z][a-z_[\].-]*\d{0,2}$/i.test(el.getAttribute(name) ?? ""));
@@ -108,7 +130,7 @@
     const form = el.form ?? within(el, "form");
     const text = field ? "" : tidy(el.innerText || el.value || el.getRootNode().host?.innerText);
     const labels = [...(el.labels ?? [])].map((label) => label.innerText).join(" ");
-    const isBox = !el.matches(CONTROLS) && /^I('ve| have)? (read|agree|accept|understand)\b.{12}/i.test(text); // a checkbox made of a <div>
+    const isBox = isDrawnBox(el, text);
     const role = isBox ? "checkbox" : (el.computedRole ?? el.getAttribute("role") ?? "");
     const marks = [el, cell].flatMap((node) => ["selected", "pressed", "checked"].map((name) => aria(node, name)));
     let value = field && !toggle ? el.value : (aria(el, "valuetext") ?? (role === "spinbutton" && text ? text : aria(el, "valuenow")) ?? "");
@@ -123,7 +145,7 @@
       input: !field ? "" : el.matches("input") ? el.type : el.localName,
       value: tidy(value),
       options: [...(el.options ?? [])].map((option) => ({ label: tidy(option.label), value: option.value, disabled: option.disabled })),
-      chosen: toggle ? el.checked : marks.includes("true") || (!field && !marks.includes("false") && CHOSEN.test(classes)),
+      chosen: toggle ? el.checked : marks.includes("true") || (!field && !marks.includes("false") && CHOSEN.test(classes)) || (isBox && (/^[☑☒✓✔]/.test(text) || [...el.children].some((part) => CHOSEN.test(classOf(part))))),
       disabled:
         el.matches(":disabled") ||
         Boolean(within(el, "[aria-disabled=true]")) ||
@@ -138,6 +160,7 @@
       covered: isCovered(field && isVeiled(el) ? parentOf(el) : el),
       floating: Boolean(above(el, (node) => isFixed(node) || node.matches("dialog,[role=dialog],[role=alertdialog]"))),
       autocomplete: el.getAttribute("autocomplete") ?? "",
+      ...(el.matches(`${FIELDS},[role=switch],[role=checkbox],[role=slider]`) && wordsAround(el)),
       placeholder: tidy(el.placeholder),
       help: tidy(`${pointedAt(el, "describedby")} ${el.title}`).slice(0, 160),
       markup: tidy(`${el.getAttribute("name") ?? ""} ${el.id} ${field ? "" : `${classOf(el)} ${el.firstElementChild ? classOf(el.firstElementChild) : ""}`}`).slice(0, 120),
@@ -166,7 +189,7 @@
     return zone;
   };
   const kindOf = (el, kind) => {
-    if (el.matches("[role=alert]") || /(^|[\s_-])(errors?|errorlist|danger|invalid-feedback)($|[\s_-])/.test(classOf(el))) return "alert";
+    if (el.matches("[role=alert],[aria-live=assertive]") || /(^|[\s_-])(err|errors?|errorlist|danger|invalid-feedback|problem|fehler|erreur)($|[\s_-])/.test(`${classOf(el)} ${el.id}`)) return "alert";
     return el.matches("h1,h2,h3,h4,legend,[role=heading]") ? "heading" : kind;
   };
 

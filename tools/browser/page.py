@@ -63,7 +63,14 @@ class Control(BaseModel):
     form: str = ""
     zone: Zone = "main"
     caption: str = ""
-    """The nearest words before it."""
+    """The nearest words before it, or after it where those are what it is labelled by."""
+    before: str = ""
+    after: str = ""
+    """The words on each side of a field that share a box with it alone."""
+    is_boxed: bool = False
+    """Whether there is such a box. If not, `after` is what follows it on its line."""
+    owner: str = ""
+    """The ref of the control whose click brought it up."""
 
     @property
     def is_toggle(self) -> bool:
@@ -104,7 +111,9 @@ class Page(BaseModel):
         caption = ""
         for item in self.items:
             if isinstance(item, Control):
-                item.caption = caption
+                is_unnamed = not item.name or (item.name == item.placeholder and not caption.endswith(("?", ":")))
+                is_named_after = item.after[:1].isalpha() and not item.before and (item.is_toggle or item.is_boxed)
+                item.caption = item.after[:120] if is_unnamed and is_named_after else caption
             elif any(letter.isalpha() for letter in item.text):
                 caption = item.text[:120]
 

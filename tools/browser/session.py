@@ -53,6 +53,7 @@ class Held(BaseModel):
     method: str = ""
     url: str = ""
     kind: str = ""
+    body: str = ""
     question: str | None = None
 
     @property

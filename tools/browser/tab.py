@@ -19,6 +19,7 @@ LOAD_SECONDS = 30
 READ_SECONDS = 10
 RESTLESS_SECONDS = 3
 QUIET_MILLISECONDS = 40
+LONGEST_BODY = 50_000
 AWAITED = ("document", "xhr", "fetch", "script", "stylesheet")
 READS = ("GET", "HEAD", "OPTIONS")
 
@@ -165,6 +166,7 @@ class Tab:
         with suppress(Error):
             if request.resource_type in ("document", "xhr", "fetch") or request.method not in READS:
                 asked = {"method": request.method, "url": request.url, "kind": request.resource_type}
+                asked["body"] = (request.post_data_buffer or b"")[:LONGEST_BODY].decode(errors="replace")
                 ruling = await self.permit(asked)
                 if ruling == "refuse":
                     await route.abort("aborted")

@@ -101,7 +101,7 @@ async def _act(attempt: Attempt, step: Step, control: Control | None) -> None:
         submission.sent = True
     picked = form.choice(control) if control and step.action == "click" and not result.error else Table()
     before = attempt.chosen
-    attempt.see(result, picked)
+    attempt.see(result, picked, control if step.action == "click" else None)
     attempt.script.append(code)
     if kind in (*FACETS, *PARTS) or (attempt.chosen != before and attempt.page.url == form.page.url):
         attempt.edited = True

@@ -16,6 +16,7 @@ from astra.tools.browser.reading.statements import find_reference
 from astra.tools.browser.session import BarredError, BrowserError
 
 DONE = {"book": "confirmed the booking", "change": "confirmed the change", "cancel": "confirmed the cancellation"}
+OWN_PAGE = re.compile(r"//[^/]+/.*(?=[\w-]*\d)[\w-]{12,}/?$")
 PRIVATE = re.compile(
     r"\S+@\S+|(?:https?://|www\.)\S+|\{\w+\}|\+?\(?\d(?:[ ()-]{0,2}\d){8,}"
     r"|\b(?=[A-Za-z-]*\d)(?=[\d-]*[A-Za-z])[\w-]{7,}|\b\d{5,}"
@@ -76,7 +77,10 @@ def _manage_url(attempt: Attempt, verdict: Verdict) -> str | None:
     ranked = [
         link for link in links if link.ref == verdict.manage_ref and button_kind(link) not in ("cancel", "change")
     ]
-    if ranked := ranked + [link for link in links if button_kind(link) == "manage"]:
+    ranked += [link for link in links if button_kind(link) == "manage"]
+    if not attempt.form.buttons("change", "save", "cancel"):  # however it is worded, a link with a secret in it
+        ranked += [link for link in links if button_kind(link) != "aside" and OWN_PAGE.search(link.href)]
+    if ranked:
         return ranked[0].href
     url = attempt.page.url
     changes = [link.href for link in links if button_kind(link) == "change"]

@@ -1,13 +1,14 @@
 """Steps that say who the booking is for, and answer the rest of a form."""
 
-import re
 from collections.abc import Collection
 from itertools import groupby
 
 from astra.agents.web_errand.attempt import Attempt
+from astra.agents.web_errand.consents import is_marked_required, withdrawals
 from astra.agents.web_errand.schemas import Step
 from astra.tools.browser.page import Control
-from astra.tools.browser.reading.fields import PERSONAL, checkbox_kind
+from astra.tools.browser.reading.consent import NO, YES, checkbox_kind, consent_kind
+from astra.tools.browser.reading.fields import PERSONAL
 from astra.tools.browser.reading.form import FACETS, PARTS, Table
 from astra.tools.browser.reading.meaning import meaning, plain
 from astra.tools.browser.reading.notation import capacity_of
@@ -24,17 +25,18 @@ def introduce(attempt: Attempt) -> list[Step]:
     if attempt.action == "cancel" and form.sets_table:
         return []  # those fields are for changing it
     codes = form.fields("code") or (form.fields("reference") if attempt.action == "book" and attempt.gate.last else [])
-    if codes and (attempt.gate.last or attempt.introduced) and (not codes[0].value or _is_rejected(attempt, codes[0])):
+    if codes and (attempt.gate.last or attempt.introduced) and (not codes[0].value or is_rejected(attempt, codes[0])):
         return [Step.on(codes[0], "ask")]
-    steps = []
+    steps, withdrawing = [], withdrawals(attempt)
+    settled = {c.family or c.ref for c in form.controls if any(step.ref == c.ref for step in withdrawing)}
     for control in form.controls:
-        if not control.disabled and (step := _answer(attempt, control)):
+        if not control.disabled and control.ref not in settled and (step := _answer(attempt, control)):
             if control.expanded:
                 return [step]
             steps.append(step)
             if control.is_field and step.action == "click":
                 return steps  # a dropdown's options are only there while it is open
-    return steps + _pick_radios(attempt)
+    return steps + withdrawing + ([] if withdrawing else _pick_radios(attempt))
 
 
 def obvious(attempt: Attempt, labels: Collection[str]) -> str | None:
@@ -77,7 +79,7 @@ def _personal(attempt: Attempt, field: Control, kind: str) -> Step | None:
         kind = "national_phone"
     if not field.takes_text:
         return None
-    if field.value and _is_rejected(attempt, field):
+    if field.value and is_rejected(attempt, field):
         tried = {taken.step.value for taken in attempt.history}
         spellings = [key for key in ("compact_phone", "phone_digits") if kind == "phone" and f"{{{key}}}" not in tried]
         fresh = [key for key in spellings if attempt.values.table().get(key, field.value) != field.value]
@@ -91,7 +93,7 @@ def _personal(attempt: Attempt, field: Control, kind: str) -> Step | None:
 def _settle(attempt: Attempt, field: Control, kind: str) -> Step:
     """A field that must be filled: take the obvious option, else ask."""
     listed = attempt.form.rivals(field)
-    if field.role == "combobox" and not (field.options or listed or attempt.times_taken(field)):
+    if not field.takes_text and not (field.options or listed or attempt.times_taken(field)):
         return Step.on(field)
     labels = [option.label for option in field.options if option.value and not option.disabled] or list(listed)
     none = next((label for label in labels if kind == "children" and label.startswith("0")), None)
@@ -104,11 +106,17 @@ def _tick(attempt: Attempt, box: Control) -> Step | None:
     kind = checkbox_kind(box)
     if not box.input and attempt.times_taken(box):
         return None  # it may not show its state, and a second click would undo the first
-    if kind == "marketing" and not box.required:
-        return Step.on(box, "uncheck") if box.chosen else None
-    if box.chosen or kind in ("everything", "captcha"):
+    if box.chosen or kind in ("everything", "captcha") or (kind == "marketing" and not box.required):
         return None
-    return Step.on(box, "check") if kind in ("terms", "opt_out") or _is_needed(attempt, box) else None
+    # The last resort for a form that will not go on. A box that the site had ticked is not what it is waiting for.
+    was_ticked = any(taken.step.action == "uncheck" and taken.step.control == box.label for taken in attempt.history)
+    is_assent = box.label.lower().startswith(("i ", "i'", "i’", "we ", "we'")) and not was_ticked
+    is_only_way = is_assent and _is_held_up(attempt) and not _has_open_terms(attempt)
+    return Step.on(box, "check") if kind == "terms" or _is_needed(attempt, box) or is_only_way else None
+
+
+def _has_open_terms(attempt: Attempt) -> bool:
+    return any(c.role == "checkbox" and not c.chosen and checkbox_kind(c) == "terms" for c in attempt.form.controls)
 
 
 def _pick_radios(attempt: Attempt) -> list[Step]:
@@ -119,10 +127,10 @@ def _pick_radios(attempt: Attempt) -> list[Step]:
     for _, members in groupby(radios, key=lambda radio: radio.family or radio.group):
         family = list(members)
         party = attempt.job.details.party
-        if meaning("checkbox", family[0].group or family[0].caption) == "marketing":
-            refusals = [radio for radio in family if re.match(r"no\b", radio.label, re.I)]
-            steps += [Step.on(radio) for radio in refusals[:1] if not radio.chosen]
-            if refusals:
+        if consent_kind(family[0].group or family[0].caption) == "terms":
+            agreeing = [radio for radio in family if YES.match(radio.label) or checkbox_kind(radio) == "terms"]
+            if agreeing := [radio for radio in agreeing if not NO.match(radio.label)]:
+                steps += [] if agreeing[0].chosen else [Step.on(agreeing[0])]
                 continue
         if any(radio.chosen and party in (capacity_of(radio.label) or [party]) for radio in family) or any(
             attempt.form.choice(c) != Table()
@@ -144,16 +152,22 @@ def _is_blank(field: Control) -> bool:
 
 
 def _is_held_up(attempt: Attempt) -> bool:
-    buttons = [button for button in attempt.form.buttons("onward", "confirm", "book") if not button.href]
-    return bool(buttons) and all(button.disabled for button in buttons) and not attempt.form.asks_who
+    """Whether the form will not go on, though it has the day, time, party and guest as far as it asks for them."""
+    form = attempt.form
+    if any(not field.value and _is_needed(attempt, field) for field in form.fields(*PERSONAL)) or (
+        form.asks_who and not attempt.introduced
+    ):
+        return False
+    buttons = [button for button in form.buttons("onward", "confirm", "book") if not button.href]
+    is_blamed = any(_is_blamed(attempt, control) for control in form.controls if control.is_field or control.is_toggle)
+    return (bool(buttons) and all(button.disabled for button in buttons)) or (attempt.is_rebuffed and not is_blamed)
 
 
 def _is_needed(attempt: Attempt, control: Control) -> bool:
-    starred = "*" in control.label or bool(re.search(r"[(\[]required", control.label, re.I))
-    return control.required or starred or control.invalid or _is_blamed(attempt, control)
+    return is_marked_required(control) or control.invalid or _is_blamed(attempt, control)
 
 
-def _is_rejected(attempt: Attempt, field: Control) -> bool:
+def is_rejected(attempt: Attempt, field: Control) -> bool:
     """Whether the site objects to what the field holds. A complaint that is older than the content does not count."""
     last = next(
         (
@@ -182,6 +196,4 @@ def _is_blamed(attempt: Attempt, control: Control) -> bool:
         "please",
     }
     words |= {attempt.form.kinds.get(control.ref, "other")} - {"other"}
-    complaints = [line.text for line in attempt.page.lines if line.kind == "alert"]
-    complaints += [said.text for said in attempt.news() if said.kind == "invalid"] if attempt.gate.last else []
-    return any(words & set(plain(text).split()) for text in complaints)
+    return any(words & set(plain(text).split()) for text in attempt.complaints)

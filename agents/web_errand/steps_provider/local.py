@@ -4,17 +4,20 @@ import re
 from urllib.parse import urlsplit
 
 from astra.agents.web_errand.attempt import Attempt
-from astra.agents.web_errand.rules import refusal
+from astra.agents.web_errand.rules import CONSENTING, refusal, unestablished
 from astra.agents.web_errand.schemas import Plan, Step
+from astra.agents.web_errand.steps_provider.explore import explore
 from astra.agents.web_errand.steps_provider.guest import introduce, look_up, obvious
 from astra.agents.web_errand.steps_provider.table import Stuck, set_table
 from astra.tools.browser.page import Control
-from astra.tools.browser.reading.fields import button_kind, checkbox_kind
+from astra.tools.browser.reading.consent import checkbox_kind
+from astra.tools.browser.reading.fields import button_kind
 from astra.tools.browser.reading.form import FACETS
 from astra.tools.browser.reading.meaning import likeness, meaning
-from astra.tools.browser.reading.statements import stated, statements
+from astra.tools.browser.reading.statements import statements
 
-MOST_DETOURS = 4
+MOST_DETOURS = 6
+NOUNS = {"party": "party size", "date": "day", "time": "time"}
 WAY_IN_PATH = re.compile(r"\b(book(ings?)?|reserv\w*|appointments?)\b", re.I)
 FORWARD = {
     "book": ("confirm", "book", "onward", "search"),
@@ -32,7 +35,7 @@ def plan_locally(attempt: Attempt) -> Plan:
     if attempt.gate.in_doubt:
         return _wait(attempt) or Plan(reason="The venue's answer is not clear.")
     try:
-        for stage in (_clear_the_way, _find_the_booking, _work_the_form, _follow_a_link, _wait, _turn_back):
+        for stage in (_clear_the_way, _find_the_booking, _work_the_form, _follow_a_link, _wait, explore, _turn_back):
             if plan := stage(attempt):
                 return plan
     except Stuck as stuck:
@@ -117,7 +120,7 @@ def _work_the_form(attempt: Attempt) -> Plan | None:
     if attempt.only_looks and _has_seen_the_times(attempt, steps):
         return Plan(reason="This is all that the site shows of its times.")
     if not steps and _is_time_for_details(attempt):
-        if unfolding := _unfold(attempt):
+        if unfolding := _unfold(attempt) or (_lacks_a_facet(attempt) and explore(attempt)):
             return unfolding
         _stop_for_a_person(attempt)
         steps = introduce(attempt)
@@ -125,7 +128,12 @@ def _work_the_form(attempt: Attempt) -> Plan | None:
         steps = [step for step in steps if not refusal(attempt, step, attempt.page.control(step.ref))]
     if steps := [step for step in steps if not attempt.is_stale(step)]:
         return Plan(reason="Fill in the form.", steps=steps)
-    return (attempt.is_loading and _wait(attempt)) or _first(attempt, "Move on.", _forward(attempt))
+    if attempt.is_loading and (waiting := _wait(attempt)):
+        return waiting
+    is_astray = set(attempt.chosen.differences(attempt.wanted)) & set(form.shown.differences(attempt.wanted)) - {"time"}
+    if is_astray and action != "cancel":  # moving on would leave the wrong value behind
+        return None
+    return _first(attempt, "Move on.", _forward(attempt))
 
 
 def _has_seen_the_times(attempt: Attempt, steps: list[Step]) -> bool:
@@ -146,7 +154,9 @@ def _unfold(attempt: Attempt) -> Plan | None:
     """Part of a form may be in a closed section."""
     form, chosen = attempt.form, attempt.chosen
     lacks = not (chosen.date and chosen.time and (attempt.introduced or form.asks_who))
-    if attempt.action != "book" or not lacks or any(not button.href for button in form.buttons("onward", "search")):
+    lacks &= not any(not button.href for button in form.buttons("onward", "search"))
+    hides_consent = any(CONSENTING in (taken.fault or "") for taken in attempt.history[-MOST_DETOURS:])
+    if attempt.action != "book" or not (lacks or hides_consent):
         return None
     tried = sum(taken.control is not None and taken.control.opens for taken in attempt.history[-MOST_DETOURS:])
     closed = [
@@ -160,6 +170,13 @@ def _unfold(attempt: Attempt) -> Plan | None:
     return _first(attempt, "Open the next section.", closed) if tried < MOST_DETOURS else None
 
 
+def _lacks_a_facet(attempt: Attempt) -> bool:
+    """Whether this is the form's last page, and something is still to be set on it."""
+    form = attempt.form
+    is_last = form.asks_who and not form.buttons("onward", "search")
+    return attempt.action == "book" and is_last and not attempt.introduced and bool(unestablished(attempt))
+
+
 def _is_time_for_details(attempt: Attempt) -> bool:
     """Nobody's details are typed while the page still has to be asked for its times."""
     return bool(attempt.chosen.time) or not (attempt.edited and attempt.form.buttons("search"))
@@ -169,13 +186,6 @@ def _stop_for_a_person(attempt: Attempt) -> None:
     form = attempt.form
     if form.fields("card") or (form.buttons("pay") and not _forward(attempt)):
         raise Stuck("needs_person", "The venue wants a deposit or card details, which only a person can give.")
-    if attempt.action == "book" and attempt.chosen.time and form.asks_who and not form.buttons("onward"):
-        # What was never set is left at the site's default, and that would be booked.
-        agrees = stated(form, attempt.wanted)
-        if not (attempt.chosen.date or agrees.get("date")):
-            raise Stuck("needs_person", "I could not set the day on the venue's form.")
-        if attempt.chosen.party is None and not agrees.get("party") and attempt.other_party_shown:
-            raise Stuck("needs_person", "I could not set the party size on the venue's form.")
     boxes = [checkbox_kind(control) for control in form.controls if control.role == "checkbox"]
     if form.fields("captcha") or "captcha" in boxes:
         raise Stuck("needs_person", "The venue's site has a CAPTCHA, which only a person can answer.")
@@ -188,6 +198,7 @@ def _forward(attempt: Attempt) -> list[Control]:
     form, kinds = attempt.form, FORWARD[attempt.action]
     forms = {control.form for control in form.controls if form.kinds.get(control.ref, "other") != "other"} - {""}
     at_work = form.sets_table or form.asks_who or bool(form.fields("code"))
+    start = min((attempt.page.place(c) for c in form.controls if form.kinds.get(c.ref, "other") != "other"), default=0)
     ranked = []
     for button in form.buttons():
         kind = button_kind(button)
@@ -196,13 +207,15 @@ def _forward(attempt: Attempt) -> list[Control]:
             button.zone != "main"
             or button.expanded
             or form.turns_calendar(button)
-            or not (kind in kinds or (kind in ("other", "manage") and button.submits and is_ours))
+            or not (kind in kinds or (kind in ("other", "manage", "accept", "book") and button.submits and is_ours))
         ):
             continue
         if attempt.action == "cancel" and kind != "cancel" and form.sets_table:
             continue
         if kind == "book" and button.href and (at_work or attempt.introduced):
             continue
+        if attempt.page.place(button) < start and (button.href or kind == "book") and not button.form:
+            continue  # the site's own menu, or the button that opened the form
         if kind == "change" and attempt.action == "change" and attempt.chosen.time and not at_work:
             continue  # on a review page, it leads back
         order = kinds.index(kind) if kind in kinds else len(kinds)
@@ -211,23 +224,7 @@ def _forward(attempt: Attempt) -> list[Control]:
         ranked.append(
             ((not searches_first, not button.floating, dismisses, not is_ours, bool(button.href), order), button)
         )
-    return [button for _, button in sorted(ranked, key=lambda entry: entry[0])] or _only_way_on(attempt)
-
-
-def _only_way_on(attempt: Attempt) -> list[Control]:
-    """With the booking all set, the one button that is not known to do something else, however it is worded."""
-    if attempt.action != "book" or not attempt.introduced or not (attempt.chosen.date and attempt.chosen.time):
-        return []
-    buttons = [
-        button
-        for button in attempt.form.buttons("other", "decline", "accept")
-        if button.zone == "main"
-        and button.role == "button"
-        and not button.opens
-        and not re.search(r"[£$€]", button.name)
-        and (button.submits or (button.name and button_kind(button) != "decline"))
-    ]
-    return buttons if len(buttons) == 1 else []
+    return [button for _, button in sorted(ranked, key=lambda entry: entry[0])]
 
 
 def _follow_a_link(attempt: Attempt) -> Plan | None:
@@ -286,6 +283,8 @@ def _give_up(attempt: Attempt) -> Plan:
         return Plan(
             reason=f"I found no way to {attempt.action} the booking on the venue's site.", obstacle="needs_person"
         )
+    if attempt.form.asks_who and (unset := unestablished(attempt)):
+        return Plan(reason=f"I could not set the {NOUNS[unset[0]]} on the venue's form.", obstacle="needs_person")
     if attempt.chosen.date or attempt.introduced or attempt.form.sets_table:
         return Plan(reason="I could not get through the venue's booking form.", obstacle="needs_person")
     return Plan(

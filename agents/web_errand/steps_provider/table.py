@@ -6,6 +6,7 @@ from datetime import date
 
 from astra.agents.web_errand.attempt import Attempt
 from astra.agents.web_errand.schemas import Obstacle, Step
+from astra.agents.web_errand.steps_provider.guest import is_rejected
 from astra.tools.browser.page import Control, Option
 from astra.tools.browser.reading.choices import is_free
 from astra.tools.browser.reading.fields import button_kind
@@ -75,8 +76,15 @@ def _set_party(attempt: Attempt) -> list[Step]:
     if sizes := _reachable(attempt, list(form.sizes)):
         if exact := [control for control in sizes if form.sizes[control.ref] == party and not control.disabled]:
             return [Step.on(exact[0])]
-        return _open(attempt, "party") or _raise(too_many)
+        larger = [Step.on(b) for b in form.buttons() if not b.href and party in (capacity_of(b.name) or ())]
+        larger += [Step.on(b) for b in form.buttons("more", "later") if not form.turns_calendar(b) and not form.days]
+        return _open(attempt, "party") or _fresh(attempt, larger) or _raise(too_many)
     return _open(attempt, "party")
+
+
+def _fresh(attempt: Attempt, steps: list[Step]) -> list[Step]:
+    """The first of several ways that has not been tried."""
+    return [step for step in steps if not attempt.is_stale(step)][:1]
 
 
 def _raise(stuck: Stuck) -> list[Step]:
@@ -91,6 +99,8 @@ def _set_day(attempt: Attempt) -> list[Step]:
     if field and field.input == "datetime-local":
         return [Step.on(field, "fill", value)] if field.value != (value := f"{start:%Y-%m-%dT%H:%M}") else []
     lists_sittings = field is not None and bool(field.options) and bool(times_in(field.value))
+    if field and field.takes_text and field.input != "date" and field.value and is_rejected(attempt, field):
+        return _type_day(attempt, field, again=False)
     if attempt.chosen.date == day and not (lists_sittings and attempt.chosen.time != start.time()):
         return []
     month: dict[str, int | str] = {"year": day.year, "month": day.month}
@@ -100,32 +110,44 @@ def _set_day(attempt: Attempt) -> list[Step]:
         options = [o for o in field.options if form.dates.one(o.value, o.label) == day]
         return _select(field, [o for o in options if times_in(o.label) in ([], [start.time()])], closed)
     if form.field("day") and form.field("month"):
-        return _set_parts(attempt, {"year": day.year, "month": day.month, "day": day.day}, closed)
+        return _set_parts(attempt, month, closed) or _set_parts(attempt, {"day": day.day}, closed)
     if field and field.input == "date":
         return [Step.on(field, "fill", day.isoformat())]
     typing = _type_day(attempt, field) if field and field.takes_text else []
     if days := _reachable(attempt, list(form.days)):
         if exact := [control for control in days if form.days[control.ref] == day]:
             return [Step.on(control) for control in exact if not control.disabled][:1] or _raise(closed)
-        if steps := _turn_pages(attempt, days, day) or _set_parts(attempt, month, closed):
+        if steps := _jump_to_month(attempt) or _turn_pages(attempt, days, day) or _set_parts(attempt, month, closed):
             return steps
         if len(days) > 1:
-            return typing or _open(attempt, "date") or _raise(closed)
+            listed = [form.days[control.ref] for control in days]
+            is_shown = min(listed) < day < max(listed) or any(b.disabled for b in form.buttons("later"))
+            return typing or _open(attempt, "date") or (_raise(closed) if is_shown else [])
     elif (dated := [slot.control for slot in form.slots if slot.day]) and not field and not form.openers("date"):
         return [] if any(slot.day == day for slot in form.slots) else _turn_pages(attempt, dated, day) or _raise(closed)
     # The calendar comes before typing, since some pickers show what is typed and keep their own date.
-    return _open(attempt, "date") or typing or _turn_days(attempt, closed)
+    return _open(attempt, "date") or typing or _jump_to_month(attempt) or _turn_days(attempt, closed)
 
 
-def _type_day(attempt: Attempt, field: Control) -> list[Step]:
+def _jump_to_month(attempt: Attempt) -> list[Step]:
+    """Months may be tabs, tiles or sections of their own."""
+    form, month = attempt.form, attempt.job.details.start.date().replace(day=1)
+    named = {b.ref: form.dates.month(b.name) for b in form.buttons() if len(b.name) < 30 and b.ref not in form.kinds}
+    if len(set(named.values()) - {None}) < 2:
+        return []
+    tabs = [b for b in form.buttons() if named.get(b.ref) == month and not b.expanded and attempt.times_taken(b) < 2]
+    return _fresh(attempt, [Step.on(tab) for tab in tabs])
+
+
+def _type_day(attempt: Attempt, field: Control, *, again: bool = True) -> list[Step]:
     """In the format that the page gives, and otherwise only in spellings that cannot be misread."""
     day = attempt.job.details.start.date()
-    spellings = (attempt.form.dates.spell(day, field), day.isoformat(), f"{day.day} {day:%B %Y}")
+    spellings = (attempt.form.dates.spell(day, field), day.isoformat(), f"{day.day} {day:%B %Y}", f"{day:%d.%m.%Y}")
     steps = [Step.on(field, "fill", text) for text in spellings if text]
     return [
         step
         for step in steps
-        if sum(taken.step == step for taken in attempt.history) < 2 and not attempt.is_stale(step)
+        if sum(taken.step == step for taken in attempt.history) <= again and not attempt.is_stale(step)
     ][:1]
 
 
@@ -215,6 +237,8 @@ def _set_time(attempt: Attempt) -> list[Step]:
     full = Stuck("unavailable", f"The venue has nothing free at {start:%H:%M} that day.")
     if attempt.chosen.time == start.time() or attempt.chosen.date not in (None, start.date()):
         return []
+    if attempt.chosen.date is None and form.days and not any(slot.day for slot in form.slots):
+        return []  # the times are some other day's
     searches = any(not button.href for button in form.buttons("search"))
     field = form.field("time")
     if field and not field.disabled and (steps := _set_time_field(attempt, field, searches, full)):

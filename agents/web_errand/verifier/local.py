@@ -5,13 +5,20 @@ import re
 from astra.agents.web_errand.attempt import Attempt
 from astra.agents.web_errand.schemas import Verdict
 from astra.tools.browser.reading.fields import button_kind
-from astra.tools.browser.reading.form import Table
-from astra.tools.browser.reading.statements import Statement, find_reference, stated, statements
+from astra.tools.browser.reading.form import Form, Table
+from astra.tools.browser.reading.meaning import chance_of
+from astra.tools.browser.reading.statements import HEDGE, Statement, find_reference, stated
 
 SUCCESS = {"book": ("confirmed",), "change": ("changed", "confirmed"), "cancel": ("cancelled",)}
 UNSETTLED = re.compile(
-    r"\b((?<!special )request(ed)?|[ei]nquiry|pending|provisional|awaiting|wait ?list|approv\w+)\b", re.I
+    r"\b((?<!special )request(ed)?|[ei]nquiry|pending|provisional\w*|awaiting|wait(ing)? ?list|approv\w+|pencil\w*"
+    r"|tentative|yet|unconfirmed|to (confirm|finish|complete|secure)|get back|be in touch|hear (back|from)|expires?"
+    r"|deposit (is )?due|queue)\b",
+    re.I,
 )
+GONE = re.compile(r"\b(cancell?ed|released|deleted|removed|withdrawn|called off|freed|storniert|annul[éel]\w+)\b", re.I)
+DOUBTS = ("requested", "received", "review", "payment", "refused", "full", "broken", "invalid", "loading", "not_found")
+MOST_DOUBT = 0.5
 
 
 def judge_locally(attempt: Attempt) -> Verdict:
@@ -52,26 +59,36 @@ def judge_locally(attempt: Attempt) -> Verdict:
 
 
 def _implied(attempt: Attempt, thanks: Statement | None) -> Statement | None:
-    """A page may show the result without announcing it."""
-    form = attempt.form
+    """A page may show the result in words that are not understood. Then its make-up must show it, and no sentence
+    may hint that the matter is still open."""
+    form, news, last = attempt.form, attempt.news(), attempt.gate.last
+    assert last
+    if not news or not last.sent or attempt.lost or attempt.page.status >= 400 or attempt.is_loading:
+        return None
+    if attempt.action == "cancel":
+        gone = [said for said in news if GONE.search(said.text) and not HEDGE.search(said.text)]
+        return gone[0] if gone and not form.buttons("cancel") else None
+    if any(UNSETTLED.search(said.text) or _is_doubtful(said, form) for said in news):
+        return None
+    agrees, reference = stated(form, attempt.wanted), find_reference(attempt.page, form.dates)
     if attempt.action == "book":
-        is_open = any(s.kind in ("received", "hedged") or UNSETTLED.search(s.text) for s in attempt.news())
-        return thanks if find_reference(attempt.page, form.dates) and not is_open else None
-    held = attempt.job.held
-    if attempt.action == "cancel" or not held or not attempt.gate.last:
+        is_new = reference and not any(reference in line for line in last.lines_before)
+        is_receipt = agrees.get("date") and agrees.get("time") and not (form.asks_who or form.buttons("onward"))
+        return (thanks or (news[0] if is_receipt else None)) if is_new else None
+    if not (held := attempt.job.held):
         return None
     # The booking's own page, which now gives the new details and none of the old.
-    agrees = stated(form, attempt.wanted)
     old = Table(held.start.date(), held.start.time(), held.party)
     changed, still = old.differences(attempt.wanted), stated(form, old)
-    if (
-        changed
-        and all(agrees.get(facet) and not still.get(facet) for facet in changed)
-        and find_reference(attempt.page, form.dates)
-        and form.buttons("cancel")
-    ):
-        return next(iter(statements(attempt.page.lines, form.dates)), None)
-    return None
+    is_moved = any(agrees.get(facet) for facet in changed) and not any(still.get(facet) for facet in changed)
+    return news[0] if is_moved and (reference or form.buttons("cancel")) and not form.buttons("confirm") else None
+
+
+def _is_doubtful(said: Statement, form: Form) -> bool:
+    if said.kind == "hedged" and re.search(r"confirm|booked|reserved", said.text, re.I):
+        return True
+    words = form.dates.without(said.text)
+    return said.kind in DOUBTS[:4] or (len(words.split()) > 3 and chance_of("sentence", words, *DOUBTS) > MOST_DOUBT)
 
 
 def wants_more(attempt: Attempt) -> bool:

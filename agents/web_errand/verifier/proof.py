@@ -108,7 +108,7 @@ def _venue_held_back(attempt: Attempt, verdict: Verdict) -> bool:
             "call",
         ):
             return True
-    if any(control.invalid for control in form.controls):
+    if any(control.invalid for control in form.controls) or (form.page.status in (400, 422) and attempt.is_rebuffed):
         return True
     # "Next" led to another page of the form.
     return (

@@ -5,13 +5,18 @@ from dataclasses import dataclass
 from datetime import date, time, timedelta
 
 from astra.tools.browser.page import Control, Line, Page
-from astra.tools.browser.reading.fields import button_kind
-from astra.tools.browser.reading.meaning import meaning, plain
+from astra.tools.browser.reading.fields import SURE, button_kind
+from astra.tools.browser.reading.meaning import likeness, meaning, plain
 from astra.tools.browser.reading.notation import Dates, capacity_of, count_of, head_counts_in, times_in, times_of
 
 SHORTEST_CALENDAR = 7
 CAPTION_REACH = 16
 MOST_OTHER_WORDS = 5
+OTHER_COUNTS = re.compile(
+    r"\b(hours?|minutes|nights?|lanes?|rooms?|courts?|games?|tables|chairs|child\w*|kids|steps?|page|rat(e|ing)|stars)\b"
+    r"|[£$€]",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -184,9 +189,10 @@ def find_day_shown(page: Page, dates: Dates) -> tuple[int, date] | None:
     return None
 
 
-def find_sizes(page: Page, taken: set[str]) -> dict[str, int]:
-    """The party size that each button, radio or option stands for, by ref."""
-    sizes = {}
+def find_sizes(page: Page, taken: set[str], *, guess: bool) -> dict[str, int]:
+    """The party size that each button, radio or option stands for, by ref. With `guess`, a row that counts up from
+    one or two is taken for it, unless it is known to count something else."""
+    sizes, bare = {}, {}
     opened = next((control.label for control in page.controls if control.expanded), "")
     for control in clickable(page):
         if control.ref in taken or control.opens or control.zone == "nav" or (size := count_of(control.name)) is None:
@@ -197,11 +203,25 @@ def find_sizes(page: Page, taken: set[str]) -> dict[str, int]:
             is_bare and any(meaning("field", words) == "party" or head_counts_in(words) for words in about)
         ):
             sizes[control.ref] = size
+        elif is_bare and not control.href and not _counts_something_else(*about):
+            bare[control.ref] = size
+    row = list(bare.values())
+    if guess and not sizes and 4 < len(row) <= 20 and row[0] < 3 and row == list(range(row[0], row[0] + len(row))):
+        return bare
     return sizes if len(sizes) > 1 else {}
 
 
-def find_stepper(page: Page) -> Stepper | None:
+def _counts_something_else(*labels: str) -> bool:
+    return any(
+        OTHER_COUNTS.search(label) or (kind != "party" and score >= SURE)
+        for label in labels
+        for kind, score in [likeness("field", label)]
+    )
+
+
+def find_stepper(page: Page, *, guess: bool) -> Stepper | None:
     """A minus and a plus around, or beside, the number of guests."""
+    unexplained = []
     for fewer in clickable(page):
         if button_kind(fewer) != "fewer":
             continue
@@ -216,5 +236,7 @@ def find_stepper(page: Page) -> Stepper | None:
                 words = [fewer.group, fewer.caption, more.name, item.label if isinstance(item, Control) else text]
                 if any(meaning("field", part) == "party" or head_counts_in(part) for part in words):
                     return Stepper(fewer, more, value)
+                if not _counts_something_else(*words):
+                    unexplained.append(Stepper(fewer, more, value))
                 break
-    return None
+    return unexplained[0] if guess and len(unexplained) == 1 else None

@@ -34,7 +34,6 @@ BY_KEY_WORD = (
     (r"\b(your|what|the) (full )?name\b", "name"),
     (r"\bhow many\b(?!.*\b(child|kid|high|hour|minute|lane|room|court|game|night|car|veg))", "party"),
 )
-MARKETING = re.compile(r"newsletter|marketing|promo|\boffers\b|\bdeals\b|mailing", re.I)
 SURE = 0.8
 LEAST_UNDERSTOOD = 0.6
 
@@ -51,7 +50,9 @@ def field_kind(field: Control, dates: Dates) -> str:
         return "other" if _is_about_something_else(field) else part
     if kind in ("day", "month", "year") and _is_about_something_else(field):
         return "other"
-    if field.input in ("date", "datetime-local") or FORMAT.search(field.placeholder):
+    if field.input in ("date", "datetime-local") or FORMAT.search(
+        f"{field.placeholder} {field.takes_text and field.after}"
+    ):
         return kind if kind in ("other", "card") and score >= SURE else "date"
     if field.input in ("number", "range") and kind in ("date", "time", *PERSONAL[:4]):
         return "other"
@@ -77,11 +78,16 @@ def is_surely(kind: str, field: Control, dates: Dates) -> bool:
     return (named == kind and score >= SURE) or kind in (_by_options(field, dates), field.input)
 
 
+def is_unexplained(field: Control) -> bool:
+    return _by_words(field)[1] < LEAST_UNDERSTOOD
+
+
 def is_bare_count(field: Control) -> bool:
-    """A list that runs 1, 2, 3 and on, under a label that is not understood: on a booking form, the party."""
+    """A small number or a list that runs 1, 2, 3, under a label that is not understood: the party, if nothing is."""
     numbers = [int(option.label) for option in field.options if option.label.isdigit()]
     runs = len(numbers) >= 5 and numbers[0] in (1, 2) and numbers == list(range(numbers[0], numbers[-1] + 1))
-    return runs and len(numbers) != 31 and _by_words(field)[1] < LEAST_UNDERSTOOD
+    is_small = field.input in ("number", "range") and 4 < (field.most or 0) <= 30
+    return ((runs and len(numbers) != 31) or is_small) and is_unexplained(field)
 
 
 def kind_of_value(text: str, dates: Dates) -> str | None:
@@ -144,15 +150,6 @@ def _part_by_options(field: Control, dates: Dates, named: str) -> str | None:
     return {"date": "month", "time": "hour"}.get(named)
 
 
-def checkbox_kind(box: Control) -> str:
-    """One of the `checkbox` kinds in examples.txt."""
-    kind, score = likeness("checkbox", box.label)
-    if kind != "opt_out" and score < SURE and MARKETING.search(f"{box.label} {box.markup}"):
-        return "marketing"
-    is_vague = score < LEAST_UNDERSTOOD and not re.search(r"agree|accept|terms|policy|understand", box.label, re.I)
-    return "other" if kind in ("terms", "opt_out", "everything", "captcha") and is_vague else kind
-
-
 def _by_options(field: Control, dates: Dates) -> str | None:
     labels = [option.label for option in field.options[:40]]
     if len(labels) < 2:
@@ -170,6 +167,8 @@ def button_kind(button: Control) -> str:
     """One of the `button` kinds in examples.txt."""
     if re.search(r"[^\W\d]{2}", button.name):
         kind, score = likeness("button", button.name)
+        if score < SURE and re.match(r"[<‹«←]", button.name) and kind != "earlier":
+            return "back"
         return BY_SIGN.get(button.text, kind) if score < 0.9 else kind
     if sign := BY_SIGN.get(button.name):
         return sign

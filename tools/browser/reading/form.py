@@ -4,15 +4,18 @@ import datetime as dt
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
 
 from astra.tools.browser.page import Control, Page
 from astra.tools.browser.reading.choices import find_day_shown, find_days, find_sizes, find_slots, find_stepper, is_free
+from astra.tools.browser.reading.dropdowns import find_parts
 from astra.tools.browser.reading.fields import (
     PERSONAL,
     button_kind,
     field_kind,
     is_bare_count,
     is_surely,
+    is_unexplained,
     kind_of_value,
 )
 from astra.tools.browser.reading.meaning import likeness, meaning
@@ -20,6 +23,7 @@ from astra.tools.browser.reading.notation import Dates, count_of, times_in, time
 
 FACETS = ("party", "date", "time")
 PARTS = ("day", "month", "year", "hour", "minute", "meridiem")
+LEADING = ("onward", "confirm", "back", "search", "save", "cancel", "change", "manage", "decline", "accept", "aside")
 
 
 @dataclass(frozen=True)
@@ -44,11 +48,18 @@ class Form:
         self.page = page
         self.dates = Dates(page, near.date())
         self.slots = find_slots(page, self.dates)
-        self.days = find_days(page, self.dates)
-        self.day_shown = None if self.days or any(s.day for s in self.slots) else find_day_shown(page, self.dates)
-        self.sizes = find_sizes(page, {*self.days, *(slot.control.ref for slot in self.slots)})
-        self.stepper = find_stepper(page)
         self.kinds = {c.ref: field_kind(c, self.dates) for c in page.controls if c.is_field}
+        self.kinds |= find_parts(page, self.dates, set(self.kinds.values()))
+        parts = {c.ref for c in page.controls if self.kinds.get(c.owner or c.ref) in PARTS}
+        for face in page.controls:
+            if face.ref in self.kinds and not face.is_field:
+                face.value = face.text
+        self.slots = [slot for slot in self.slots if slot.control.ref not in parts]
+        self.days = {ref: day for ref, day in find_days(page, self.dates).items() if ref not in parts}
+        self.day_shown = None if self.days or any(s.day for s in self.slots) else find_day_shown(page, self.dates)
+        has_party = "party" in self.kinds.values()
+        self.sizes = find_sizes(page, {*parts, *self.days, *(s.control.ref for s in self.slots)}, guess=not has_party)
+        self.stepper = find_stepper(page, guess=not (has_party or self.sizes))
         if "last_name" not in self.kinds.values():
             unsure = [
                 c.ref
@@ -64,9 +75,24 @@ class Form:
                 self.kinds |= {ref: "other" for ref, is_sure in claimants.items() if not is_sure}
         if not (self.sizes or self.stepper or "party" in self.kinds.values()):
             self.kinds |= {c.ref: "party" for c in page.controls if self.kinds.get(c.ref) and is_bare_count(c)}
+        self._name_by_elimination()
         has_time_field = not {"time", "hour"}.isdisjoint(self.kinds.values())
         if has_time_field and len(self.slots) == 1 and len(self.slots[0].control.name) > 12:
             self.slots = []  # an advert for an event, more likely than the one time left
+
+    def _name_by_elimination(self) -> None:
+        """A form that asks how to reach someone asks who they are too, however it puts it."""
+        reach = next((c for c in self.page.controls if self.kinds.get(c.ref) in ("email", "phone")), None)
+        if not reach or not {"name", "first_name", "last_name", "reference"}.isdisjoint(self.kinds.values()):
+            return
+        for control in reversed(self.page.controls[: self.page.controls.index(reach)]):
+            if control.input == "text" and control.takes_text and control.form == reach.form:
+                is_named = "name" in control.markup.lower().split() or re.search(r"\bname\b", control.label, re.I)
+                if self.kinds[control.ref] not in (*FACETS, *PARTS, *PERSONAL) and (
+                    is_named or is_unexplained(control)
+                ):
+                    self.kinds[control.ref] = "name"
+                    return
 
     @cached_property
     def controls(self) -> list[Control]:
@@ -101,6 +127,15 @@ class Form:
         steps = (self.stepper.more, self.stepper.fewer) if self.stepper else ()
         return [c for c in self.controls if not (c.is_field or c.is_toggle or c in steps or self.choice(c) != Table())]
 
+    def leads_on(self, button: Control) -> bool:
+        is_worded_so = button_kind(button) in ("onward", "confirm", "book", "save", "search")
+        return button in self._buttons and (button.submits or is_worded_so) and not self.turns_calendar(button)
+
+    @cached_property
+    def questions(self) -> list[str]:
+        """Equal for two looks at one step of a form."""
+        return [c.label for c in self.controls if c.is_field or c.is_toggle or self.choice(c) != Table()]
+
     def turns_calendar(self, button: Control) -> bool:
         """Plain "Next" turns a calendar's page when it is above the days, and a wizard's when it is below."""
         first = next((control for control in self.page.controls if control.ref in self.days), None)
@@ -118,10 +153,19 @@ class Form:
         """Controls that may bring up the choices for a facet, the likeliest first."""
         found = [field for field in self.fields(facet) if not field.options]
         for control in self.buttons():
+            if control.ref in self.kinds or control.owner:
+                continue
             if control.zone == "main" and not control.submits and self._facet_behind(control) == facet:
                 found.append(control)
         lone = [control for control in self.controls if getattr(self.choice(control), facet)]
         return found + (lone if len(lone) == 1 else [])
+
+    def may_open(self, control: Control) -> bool:
+        """Whether what a click on it brings up would be its own list, and not the next question."""
+        if control.ref in self.kinds or any(control in self.openers(facet) for facet in FACETS):
+            return True
+        is_prompt = meaning("option", control.text) == "prompt" or bool(re.search("[▾▼⌄∨]", control.text))
+        return is_prompt and not control.is_toggle
 
     def _facet_behind(self, control: Control) -> str | None:
         if control.href and "#" not in control.href:
@@ -167,7 +211,7 @@ class Form:
 
     @cached_property
     def lists_times(self) -> bool:
-        return any(slot.control.role != "option" and not slot.control.covered for slot in self.slots)
+        return any(c.role != "option" and not (c.covered or c.owner) for c in (slot.control for slot in self.slots))
 
     @cached_property
     def listed_times(self) -> list[tuple[dt.time, bool]]:
@@ -180,16 +224,26 @@ class Form:
     def rivals(self, control: Control) -> dict[str, Control]:
         """What there is to click in answer to one question, by label: the options of an open dropdown, the radios
         of a group, or the like-named buttons of several offers."""
-        if control.is_field:
+        if control.ref in self.kinds or control.expanded:
             found = [c for c in self.controls if control.expanded and c.role in ("option", "menuitem", "treeitem")]
+            found = found or [c for c in self.controls if c.owner == control.ref]
         elif control.role == "radio":
             found = [
                 c for c in self.controls if (c.role, c.family, c.group) == ("radio", control.family, control.group)
             ]
         else:
             twins = {c.href or c.ref: c for c in self.buttons() if c.name == control.name and c.zone == "main"}
-            return {self._offer(twin): twin for twin in twins.values() if not twin.disabled}
+            if len(twins) > 1:
+                return {self._offer(twin): twin for twin in twins.values() if not twin.disabled}
+            found = self._row_of(control)
         return {c.label: c for c in found if not c.disabled}
+
+    def _row_of(self, button: Control) -> list[Control]:
+        """The cards or chips that are drawn alike and stand next to each other."""
+        if button_kind(button) in LEADING or button.zone != "main":
+            return [button]
+        rows = groupby(self.page.controls, lambda c: (c.role, c.caption, c.zone, button_kind(c) in LEADING, c.is_field))
+        return next(row for _, members in rows if button in (row := list(members)))
 
     def _offer(self, button: Control) -> str:
         """The text of the card that a button closes."""
@@ -215,7 +269,7 @@ class Form:
             day, month, year = (field.value if (field := self.field(part)) else "" for part in PARTS[:3])
             if numbers := re.fullmatch(r"(\d+)\D* (\d+)\D*", f"{day} {month}"):
                 return self.dates.one(f"{year or self.dates.near.year}-{numbers[2]}-{numbers[1]}")
-            return self.dates.one(f"{day} {month} {year}")
+            return self.dates.one(f"{count_of(re.sub(r'\D', ' ', day))} {month.strip(' ▾▼⌄')} {year}")
         values = self._values("date")
         worded = next(filter(None, map(self.dates.relative, values)), None)
         return self.dates.one(*values) or worded or (self.day_shown[1] if self.day_shown else None)

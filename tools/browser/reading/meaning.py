@@ -67,14 +67,27 @@ def likeness(topic: Topic, text: str) -> tuple[str, float]:
         return "other", 0.0
     if words in examples:
         return examples[words], 1.0
-    vector = embed([words])[0]
     if topic in TRAINED:
-        odds = np.exp(heads()[f"{topic}_weights"] @ vector + heads()[f"{topic}_bias"])
-        kinds, scores = sorted(written_examples(topic)), odds / odds.sum()
+        kinds, scores = sorted(written_examples(topic)), _chances(topic, words)
     else:
-        kinds, scores = list(examples.values()), _vectors(topic) @ vector
+        kinds, scores = list(examples.values()), _vectors(topic) @ embed([words])[0]
     best = float(scores.max())
     return kinds[int(scores.argmax())] if best >= LEAST_SCORE[topic] else "other", best
+
+
+def chance_of(topic: Topic, text: str, *kinds: str) -> float:
+    """How likely a trained head finds it that the text is of one of these kinds, even if it is no favourite."""
+    if not (words := plain(text)):
+        return 0.0
+    chances = zip(sorted(written_examples(topic)), _chances(topic, words), strict=True)
+    return float(sum(chance for kind, chance in chances if kind in kinds))
+
+
+@lru_cache(maxsize=4096)
+def _chances(topic: Topic, words: str) -> Vectors:
+    odds = np.exp(heads()[f"{topic}_weights"] @ embed([words])[0] + heads()[f"{topic}_bias"])
+    chances: Vectors = odds / odds.sum()
+    return chances
 
 
 def meaning(topic: Topic, text: str) -> str:

@@ -13,12 +13,12 @@ NUMERALS = "one two three four five six seven eight nine ten eleven twelve"
 NUMBERS = {word: number for number, word in enumerate(NUMERALS.split(), 1)}
 NUMBER = rf"(?<![\d:./–-])\b(\d{{1,3}}|{'|'.join(NUMBERS)})\b(?![:./]\d)"
 HEADS = (
-    r"(?:guests?|people|persons?|adults?|diners?|covers?|pax|players?|seats?|ppl|singers?|bowlers?|attendees?"
+    r"(?:guests?|people|persons?|adults?|diners?|covers?|pax|players?|seats?|ppl|singers?|bowlers?|attendees?|of (?:us|you)"
     r"|personen|personnes?|personas?|persone|pers|gäste|couverts|comensales|ospiti)"
 )
 HEAD_COUNT = re.compile(
     rf"{NUMBER}\+?[^\S\n]*{HEADS}\b"
-    rf"|(?:\b(?:{HEADS}|party|party size|group size):\s*|\b(?:party of|table for) ){NUMBER}",
+    rf"|(?:\b(?:{HEADS}|party|party size|group size):\s*|\b(?:party of|group of|table for) ){NUMBER}",
     re.I,
 )
 
@@ -111,6 +111,7 @@ class Dates:
         )
         self._month = re.compile(month + year, re.I)
         self.day_first = _day_first(page)
+        self._format = FORMAT.search(page.text)
 
     def within(self, text: str) -> list[date]:
         """Every date that `text` may name: both readings of 03/05/2027, unless the page has shown its order."""
@@ -119,6 +120,10 @@ class Dates:
             with suppress(ValueError):
                 found.append(date(year or self._year_of(month), month, day))
         return list(dict.fromkeys(found))
+
+    def readings(self, text: str) -> list[date]:
+        """Both readings of 03/05/2027 whatever the page's order, for text that the page does not show."""
+        return self.within(text) + self.within(NUMERIC.sub(r"\3\2\1\2\4", text))
 
     def one(self, *texts: str) -> date | None:
         """The date of the first text that names one. An ambiguous one is `near`, if it can be."""
@@ -146,8 +151,8 @@ class Dates:
 
     def spell(self, day: date, field: Control) -> str | None:
         """The date as a text field wants it, if the field or the page says how."""
-        hints = f"{field.placeholder} {field.name} {field.help} {field.caption}"
-        if shape := FORMAT.search(hints):
+        hints = f"{field.placeholder} {field.name} {field.help} {field.caption} {field.after}"
+        if shape := FORMAT.search(hints) or self._format:
             return day.strftime(shape[2].join(CODES[part.lower()] for part in shape.group(1, 3, 4)))
         if ISO.search(f"{hints} {field.value}"):
             return day.isoformat()

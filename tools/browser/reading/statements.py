@@ -22,6 +22,8 @@ HEDGE = re.compile(
 CODE = re.compile(
     r"(?<![\w@./-])#?((?=[A-Za-z_-]*\d)[A-Za-z0-9][A-Za-z0-9_-]{2,39}|[A-Z]{2,4}-[A-Z]{4,}|[A-Z]{5,10})(?![\w@/-]|\.\w)"
 )
+SERIAL = re.compile(r"[A-Z]{1,5}-?\d{4,}[A-Z\d-]*")
+"""Unlike a postcode or a phone number, so it needs no words to introduce it."""
 # A head must give some kind to a restaurant's name or a dish. News of a booking has at least one word of its trade.
 TOPICAL = re.compile(
     r"book|r[eé]serv|conf[ie]rm|request|[ei]nquir|table|cancel|chang|updat|sav|schedul|avail|full|\byou|\bwe\b|\bno\b|sorry"
@@ -146,5 +148,7 @@ def find_reference(page: Page, dates: Dates, besides: Collection[str] = ()) -> s
             )
             if score >= 0.7 or (match[0].startswith("#") and meaning("field", lead) != "other"):
                 found.append((match[1] not in besides, not match[1].isalpha(), score, match[1]))
+            elif SERIAL.fullmatch(match[1]):
+                found.append((match[1] not in besides, True, 0, match[1]))
         previous = text
     return max(found, key=lambda entry: entry[:3])[3] if found else None
