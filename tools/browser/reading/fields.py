@@ -34,6 +34,7 @@ BY_KEY_WORD = (
     (r"\b(your|what|the) (full )?name\b", "name"),
     (r"\bhow many\b(?!.*\b(child|kid|high|hour|minute|lane|room|court|game|night|car|veg))", "party"),
 )
+HOME = re.compile(r"https?://[^/]+/([a-z]{2}/?|index\.\w+)?")
 SURE = 0.8
 LEAST_UNDERSTOOD = 0.6
 
@@ -169,6 +170,8 @@ def button_kind(button: Control) -> str:
         kind, score = likeness("button", button.name)
         if score < SURE and re.match(r"[<‹«←]", button.name) and kind != "earlier":
             return "back"
+        if score < 1 and HOME.fullmatch(button.href) and (kind != "book" or score < SURE):
+            return "other"  # a venue's name may sound like anything
         return BY_SIGN.get(button.text, kind) if score < 0.9 else kind
     if sign := BY_SIGN.get(button.name):
         return sign

@@ -240,7 +240,8 @@ class Form:
 
     def _row_of(self, button: Control) -> list[Control]:
         """The cards or chips that are drawn alike and stand next to each other."""
-        if button_kind(button) in LEADING or button.zone != "main":
+        is_menu = button.href and not re.search("[?#]", button.href) and button_kind(button) == "book"
+        if is_menu or button_kind(button) in LEADING or button.zone != "main":
             return [button]
         rows = groupby(self.page.controls, lambda c: (c.role, c.caption, c.zone, button_kind(c) in LEADING, c.is_field))
         return next(row for _, members in rows if button in (row := list(members)))
@@ -269,7 +270,8 @@ class Form:
             day, month, year = (field.value if (field := self.field(part)) else "" for part in PARTS[:3])
             if numbers := re.fullmatch(r"(\d+)\D* (\d+)\D*", f"{day} {month}"):
                 return self.dates.one(f"{year or self.dates.near.year}-{numbers[2]}-{numbers[1]}")
-            return self.dates.one(f"{count_of(re.sub(r'\D', ' ', day))} {month.strip(' ▾▼⌄')} {year}")
+            number = count_of(re.sub(r"\D", " ", day))
+            return self.dates.one(f"{number} {month.strip(' ▾▼⌄')} {year}")
         values = self._values("date")
         worded = next(filter(None, map(self.dates.relative, values)), None)
         return self.dates.one(*values) or worded or (self.day_shown[1] if self.day_shown else None)

@@ -13,8 +13,8 @@ NUMERALS = "one two three four five six seven eight nine ten eleven twelve"
 NUMBERS = {word: number for number, word in enumerate(NUMERALS.split(), 1)}
 NUMBER = rf"(?<![\d:./–-])\b(\d{{1,3}}|{'|'.join(NUMBERS)})\b(?![:./]\d)"
 HEADS = (
-    r"(?:guests?|people|persons?|adults?|diners?|covers?|pax|players?|seats?|ppl|singers?|bowlers?|attendees?|of (?:us|you)"
-    r"|personen|personnes?|personas?|persone|pers|gäste|couverts|comensales|ospiti)"
+    r"(?:guests?|people|persons?|adults?|diners?|covers?|pax|players?|seats?|ppl|singers?|bowlers?|attendees?"
+    r"|of (?:us|you)|personen|personnes?|personas?|persone|pers|gäste|couverts|comensales|ospiti)"
 )
 HEAD_COUNT = re.compile(
     rf"{NUMBER}\+?[^\S\n]*{HEADS}\b"
