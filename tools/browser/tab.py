@@ -91,6 +91,9 @@ class Tab:
             )
         await self._settle()
         page = await self.observe()
+        if any(due > monotonic() and request.method not in READS for request, due in self.in_flight.items()):
+            await self._settle()  # on a busy machine, word of a request can come after the page has seemed at rest
+            page = await self.observe()
         page["items"][:0] = [{"text": message, "kind": "alert"} for message in self.dialogs]
         lost = self.lost or any(request in self.sent for request in self.in_flight)
         return {"page": page, "error": error, "lost": lost, "failed_url": self.failed_url, "live": self.has_socket}

@@ -8,6 +8,7 @@ from astra.agents.web_errand.rules import refusal, unestablished
 from astra.agents.web_errand.schemas import Plan, Step
 from astra.agents.web_errand.steps_provider.guest import obvious
 from astra.tools.browser.page import Control
+from astra.tools.browser.reading.consent import NO
 from astra.tools.browser.reading.fields import button_kind
 from astra.tools.browser.reading.form import FACETS
 from astra.tools.browser.reading.meaning import chance_of
@@ -50,7 +51,11 @@ def _candidates(attempt: Attempt) -> list[Control]:
         return [button for button in unknown if _fits_a_held_booking(attempt, button)]
     if attempt.introduced:
         is_ready = not unestablished(attempt) and not attempt.chosen.differences(attempt.wanted)
-        ways_on = [b for b in buttons if b.zone == "main" and not re.search(r"[£$€]", b.name)]
+        ways_on = [
+            b
+            for b in buttons
+            if (b.zone == "main" and not re.search(r"[£$€]", f"{b.name} {b.caption}")) or NO.match(b.name)
+        ]
         return ways_on if is_ready else [button for button in ways_on if button.opens]
     if form.sets_table or attempt.chosen.date or attempt.chosen.party:
         return [b for b in unknown if b.zone == "main" and (b in buttons or _carries_on(attempt, b))]
@@ -97,6 +102,8 @@ def _step_for(attempt: Attempt, button: Control) -> Step | None:
     rivals = form.rivals(button)
     is_under_way = form.sets_table or attempt.chosen.date or attempt.chosen.party or form.buttons("onward")
     if len(rivals) < 2 or "" in rivals or attempt.action != "book" or not is_under_way or button.opens:
+        return Step.on(button)
+    if NO.match(button.name):
         return Step.on(button)
     if any(rival.chosen or attempt.times_taken(rival) for rival in rivals.values()) and not form.slots:
         return None
