@@ -14,6 +14,7 @@ from astra.archive import Archive
 from astra.bookings import Outcome
 from astra.errands import Errand, ErrandRef, HaltedError, Question
 from astra.errors import AstraError
+from astra.tools.models import paid_by
 
 log = logging.getLogger(__name__)
 
@@ -106,7 +107,7 @@ async def _run_check(errand: ErrandRef, services: Services) -> None:
 async def run_leg(errand: ErrandRef, services: Services) -> None:
     """Carry the errand out and record how it ended. Run again after a crash, it never asks the venue twice."""
     archive = services.archive
-    with suppress(HaltedError):
+    with paid_by(errand.chat), suppress(HaltedError):
         if (await archive.load(errand.chat)).check(errand.id):
             await _run_check(errand, services)
         elif begun := await archive.edit(errand.chat, lambda edit: legs.begin(edit, errand.id)):

@@ -9,12 +9,13 @@ from google.adk.events import Event
 from google.adk.models import BaseLlm
 
 from astra.archive import Archive
-from astra.clock import Clock, SystemClock
+from astra.budget import Budget
+from astra.clock import Clock, ShiftedClock, SystemClock
 from astra.events import Attachment
 from astra.settings import Settings
 from astra.store import Record, Store, open_store
 from astra.tools.memory.search import Searcher
-from astra.tools.models import connect_model
+from astra.tools.models import connect_errand_model, connect_model
 
 ERRANDS_AT_WORK = 4
 
@@ -42,6 +43,8 @@ class Services:
     store: Store
     clock: Clock
     model: BaseLlm | None
+    errand_model: BaseLlm | None
+    budget: Budget
     observe: Callable[[Event], None] = lambda event: None
     """Sees every event of every agent."""
     channel: Channel = field(default_factory=Channel)
@@ -66,4 +69,9 @@ async def open_services(
     """With `throwaway`, the store lives in memory and the data folder is left alone."""
     url = "sqlite://" if throwaway else settings.store_url
     async with open_store(url) as store:
-        yield Services(settings, store, clock or SystemClock(), connect_model(settings))
+        clock = clock or SystemClock()
+        # By the real day, since a typed chat may set its clock to any other.
+        day_clock = SystemClock() if isinstance(clock, ShiftedClock) else clock
+        budget = Budget(store, day_clock, settings.tz, settings.chat_daily_tokens, settings.daily_tokens)
+        model, errand_model = connect_model(settings, budget), connect_errand_model(settings, budget)
+        yield Services(settings, store, clock, model, errand_model, budget)

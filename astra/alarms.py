@@ -8,6 +8,7 @@ from astra.intents import Origin, RefusedError, SetAlarm
 from astra.wording import describe_start
 
 MOST_ALARMS = 10
+MOST_FROM_A_MESSAGE = 3
 MOST_TODOS = 20
 LONGEST_NOTE = 300
 FURTHEST = timedelta(days=400)
@@ -37,6 +38,8 @@ def set_alarm(edit: Edit, intent: SetAlarm, origin: Origin) -> None:
     chat.alarms = [one for one in chat.alarms if one.source != origin.source or not origin.edited]
     if len(chat.alarms) >= MOST_ALARMS:
         raise RefusedError(f"I can keep {MOST_ALARMS} reminders at once: cancel one first.")
+    if sum(one.source == origin.source for one in chat.alarms) >= MOST_FROM_A_MESSAGE:
+        raise RefusedError(f"I set {MOST_FROM_A_MESSAGE} reminders at most for one message.")
     alarm = Alarm(
         is_timer=intent.is_timer,
         source=origin.source,

@@ -40,6 +40,7 @@ def warn_once(edit: Edit, plan: Plan) -> None:
     if not plan.is_outgrown or plan.warned_of_capacity == plan.capacity:
         return
     plan.warned_of_capacity = plan.capacity
-    if not (plan.live_bookings or edit.chat.muted or any(post.kind == "card" for post in edit.said)):
+    if edit.may_speak_up and not (plan.live_bookings or any(post.kind == "card" for post in edit.said)):
+        edit.spoke_up()
         edit.say("problem", warning(plan), plan)
         edit.did("I spoke up, as the party had outgrown its table or room.", plan)

@@ -7,7 +7,7 @@ from astra.bookings import Booking
 from astra.buttons import offer_rows, reply_rows, settle_rows, suggestion_rows, weekly_rows
 from astra.chats import Edit
 from astra.moves import wanted_move
-from astra.plans import Answer, Plan
+from astra.plans import HEARSAY, Answer, Plan
 from astra.posts import Post, Rows
 from astra.wording import (
     capitalised,
@@ -119,7 +119,7 @@ def card(edit: Edit, plan: Plan) -> Post:
         lines.append(f"{edit.chat.name_of(suggestion.by)} suggests: {describe_fields(suggestion.fields, edit.wall)}")
         rows += suggestion_rows(plan)
     lines += [*state_lines(edit, plan), plan.question or "", "Every week." if plan.weekly else "", plan.notice or ""]
-    if (edit.rules.keyless or plan.guessed) and not plan.cancelled:
+    if (edit.rules.keyless or plan.guessed - {HEARSAY}) and not plan.cancelled:
         lines.append(KEYLESS_NOTE)
     rows += offer_rows(plan)
     for booking in plan.live_bookings:

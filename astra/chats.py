@@ -16,6 +16,8 @@ from astra.posts import Kind, Outgoing, Post, Rows, Shown
 from astra.store import Record
 
 REMEMBERED_DEEDS = 12
+MOST_UNHEEDED = {timedelta(hours=1): 5, timedelta(days=1): 12}
+"""How many cards, questions and the like Astra may post within each span while nobody taps anything."""
 
 
 class Member(BaseModel):
@@ -110,6 +112,8 @@ class Chat(BaseModel):
     alarms: list[Alarm] = []
     todos: dict[str, str] = {}
     deeds: list[Deed] = []
+    unheeded: list[datetime] = []
+    """When Astra has spoken up of its own accord since the last tap."""
     pins: list[Pin] = []
     asks: list[Ask] = []
     needs: list[Needs] = []
@@ -164,6 +168,7 @@ class Rules:
     keyless: bool
     contact: Contact = field(default_factory=Contact)
     night: QuietHours = field(default_factory=QuietHours)
+    talk_goes_to: str = "Google's Gemini"
 
 
 def serial_key(serial: int) -> str:
@@ -204,6 +209,20 @@ class Edit:
     def has_heard_all(self) -> bool:
         return not (self.behind or self.chat.has_unread)
 
+    @property
+    def holds_back_until(self) -> datetime | None:
+        """Set while Astra has said too much, as it would if a model answered nonsense."""
+        times = self.chat.unheeded
+        ends = [times[-most] + span for span, most in MOST_UNHEEDED.items() if len(times) >= most]
+        return max((end for end in ends if end > self.now), default=None)
+
+    @property
+    def may_speak_up(self) -> bool:
+        return not (self.chat.muted or self.holds_back_until)
+
+    def spoke_up(self) -> None:
+        self.chat.unheeded = [*self.chat.unheeded, self.now][-max(MOST_UNHEEDED.values()) :]
+
     def next_serial(self) -> int:
         self.chat.serial += 1
         return self.chat.serial
@@ -222,6 +241,8 @@ class Edit:
         self.outgoing.append(entry)
         self.keep("outbox", entry, due=self.now)
         if not edit and not post.private_to:
+            if post.kind in ("card", "question", "decision"):
+                self.spoke_up()
             author = Person(id=ASTRA, name="Astra")
             self.keep("message", Message(id=post.key, at=self.now, author=author, text=post.text, topic=post.topic))
 

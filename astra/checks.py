@@ -31,7 +31,8 @@ def _place(edit: Edit, plan: Plan | None, fields: Fields) -> tuple[str, str]:
 
 def request(edit: Edit, plan: Plan | None, intent: AskVenue, origin: Origin) -> None:
     fields, chat = intent.fields, edit.chat
-    if not origin.to_astra and (chat.muted or not plan or not plan.carded or plan.unasked_checks >= MOST_UNASKED):
+    welcome = edit.may_speak_up and plan and plan.carded and plan.unasked_checks < MOST_UNASKED
+    if not (origin.to_astra or welcome):
         raise RefusedError("That question was not put to Astra, so Astra stays quiet.")
     venue, url = _place(edit, plan, fields)
     day, at = fields.day or (plan.day if plan else None), fields.at or (plan.at if plan else None)
@@ -52,6 +53,7 @@ def request(edit: Edit, plan: Plan | None, intent: AskVenue, origin: Origin) -> 
     )
     if plan and not origin.to_astra:
         plan.unasked_checks += 1
+        edit.spoke_up()
     edit.did(f"I looked up {venue}'s free times, as {chat.name_of(origin.speaker)} wondered.", plan)
 
 

@@ -30,7 +30,7 @@ COMMANDS = {
 
 
 def introduction(edit: Edit) -> str:
-    model = "" if edit.rules.keyless else " Messages, voice notes and photos go to Google's Gemini."
+    model = "" if edit.rules.keyless else f" Messages, voice notes and photos go to {edit.rules.talk_goes_to}."
     return (
         "I'm Astra. When you make a plan I keep one card for it, and book when someone taps. "
         f"I read this chat, and keep its messages and my notes on the computer of whoever runs me.{model}"

@@ -35,6 +35,7 @@ def decide(edit: Edit, plan: Plan, intent: Decide, origin: Origin) -> None:
     if intent.verdict == "approve":
         _require(edit, must_decide(plan, move), origin)
         plan.approval, plan.block = Approval(move=move, by=origin.speaker), None
+        plan.approved_party = move.details.party
         plan.guessed.clear()
         verdict = f"{name} approved"
     elif intent.verdict == "done":
@@ -130,11 +131,15 @@ def stop(edit: Edit, intent: Stop, origin: Origin) -> None:
 def set_mode(edit: Edit, intent: SetMode, origin: Origin) -> None:
     if not origin.admin:
         raise RefusedError("Only an admin can change whether I ask before booking.")
+    if origin.read_by != "tap" and not origin.to_astra:
+        raise RefusedError("That message was not put to Astra, so the mode stays.")
     if intent.mode == "auto" and origin.read_by != "tap":
         # Auto mode books without taps, so a misread message must not be able to switch it on.
         text = "In auto mode I announce a free booking, and go ahead unless someone stops me within a few minutes."
-        edit.close(MODE_KEY)
-        edit.show(Post(key=MODE_KEY, kind="decision", text=text, rows=auto_mode_rows(), topic=origin.topic))
+        if origin.source not in edit.answered:
+            edit.answered.add(origin.source)
+            edit.close(MODE_KEY)
+            edit.show(Post(key=MODE_KEY, kind="decision", text=text, rows=auto_mode_rows(), topic=origin.topic))
         return
     edit.close(MODE_KEY)
     edit.chat.mode = intent.mode

@@ -79,6 +79,7 @@ def press(edit: Edit, tap: Tap) -> str | None:
     if not is_new(edit, tap.id):
         return None
     meet(edit.chat, tap.author)
+    edit.chat.unheeded = []
     origin = Origin(tap.author.id, tap.id, "tap", admin=tap.author.admin, to_astra=True, topic=tap.topic)
     try:
         if plan := apply(edit, intent_of(tap.data), origin):

@@ -8,6 +8,8 @@ from astra.plans import Plan
 
 FOLLOWS_UP_TO = 2
 """How many people a head count may gain or lose without a tap."""
+GROWS_UP_TO = 4
+"""How many it may gain in all, so that small steps cannot add up to a booking that nobody approved."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +102,8 @@ def approval_covers(plan: Plan, move: Move | None) -> bool:
 
 
 def _may_go_untapped(plan: Plan, move: Move) -> bool:
-    return not (plan.guessed or plan.is_outgrown) and move not in plan.refused
+    crept = plan.approved_party is not None and move.details.party > plan.approved_party + GROWS_UP_TO
+    return not (plan.guessed or plan.is_outgrown or crept) and move not in plan.refused
 
 
 def _has_route(move: Move, held: Booking | None) -> bool:

@@ -1,7 +1,7 @@
 """How talk shapes a plan: its fields and who is coming."""
 
 from dataclasses import replace
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from urllib.parse import urlsplit
 
 from astra import availability
@@ -11,12 +11,15 @@ from astra.events import ANONYMOUS
 from astra.intents import Available, Change, Origin, Propose, RefusedError, Respond
 from astra.links import name_from_link
 from astra.members import member_named, present
-from astra.plans import Availability, Fields, Plan, Reply, Suggestion
+from astra.plans import HEARSAY, Availability, Fields, Plan, Reply, Suggestion
 from astra.wording import describe_when
 
 MOST_LIVE_PLANS = 12
+MOST_FROM_A_MESSAGE = 3
 MOST_PEOPLE = 100
 LONGEST_NAME = 80
+NEWS_AFTER = timedelta(hours=3)
+"""So long after someone's yes, "he just called, he can't come" passes on their newer word."""
 
 _ATTRIBUTES = {"party": "stated_party"}
 
@@ -24,6 +27,8 @@ _ATTRIBUTES = {"party": "stated_party"}
 def propose(edit: Edit, intent: Propose, origin: Origin) -> Plan:
     if sum(plan.carded and not plan.cancelled for plan in edit.chat.plans) >= MOST_LIVE_PLANS:
         raise RefusedError(f"I can follow {MOST_LIVE_PLANS} plans at once: call one off first.")
+    if sum(plan.proposal == origin.source for plan in edit.chat.plans) >= MOST_FROM_A_MESSAGE:
+        raise RefusedError(f"I take {MOST_FROM_A_MESSAGE} plans at most from one message.")
     plan = Plan(
         id=f"p{edit.chat.plans_made + 1}",
         proposer=origin.speaker,
@@ -164,7 +169,8 @@ def respond(edit: Edit, plan: Plan, intent: Respond, origin: Origin) -> None:
     who = _whom(edit, intent.person, origin)
     before = plan.replies.get(who)
     own = who == origin.speaker
-    if before and before.own and not own:
+    overrules = before is not None and before.own and not own
+    if before and overrules and not (intent.answer == "out" and edit.now - before.at >= NEWS_AFTER):
         raise RefusedError(f"{edit.chat.name_of(who)} has answered already, and only they can change that.")
 
     guests = intent.guests if intent.guests is not None else before.guests if before else 0
@@ -183,6 +189,8 @@ def respond(edit: Edit, plan: Plan, intent: Respond, origin: Origin) -> None:
         plan.guessed.discard(who)
     elif plan.party != party_before:
         plan.guessed.add(who)
+    if overrules and plan.party != party_before:
+        plan.guessed.add(HEARSAY)
     plan.carded |= origin.speaker != plan.proposer and intent.answer != "out"
 
 

@@ -12,6 +12,9 @@ from astra.when.windows import Window
 Answer = Literal["in", "maybe", "out"]
 PlanStatus = Literal["open", "agreed", "cancelled"]
 
+HEARSAY = "hearsay"
+"""Among a plan's guesses when somebody has been counted out on another's word."""
+
 
 class Fields(BaseModel, frozen=True):
     """Parts of a plan, as one message gives them. None means not mentioned."""
@@ -164,6 +167,8 @@ class Plan(BaseModel):
     errand: Errand | None = None
     offer: Offer | None = None
     approval: Approval | None = None
+    approved_party: int | None = None
+    """The head count that somebody last tapped."""
     block: Block | None = None
     refused: list[Move] = []
     """Moves that failed. Should the plan come back to one, it takes a tap."""

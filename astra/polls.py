@@ -64,7 +64,7 @@ def between_rivals(edit: Edit, plan: Plan, rival: Fields, by: str) -> bool:
 
 def times_due(edit: Edit, plan: Plan) -> datetime | None:
     """When a group that has not found its time is offered the best ones, should it stay silent."""
-    may_ask = not (plan.poll or plan.times_offered or edit.chat.muted)
+    may_ask = not (plan.poll or plan.times_offered or edit.chat.muted or edit.chat.speaking == "quieter")
     return edit.wall_at(plan.touched) + STUCK_AFTER if may_ask and availability.is_stuck(plan, edit.wall) else None
 
 
@@ -157,6 +157,6 @@ def show(edit: Edit, plan: Plan) -> None:
     for key in [key for key in edit.chat.shown if key.startswith(f"{plan.id}/poll")]:
         if not poll or key != poll_key(plan, poll):
             edit.close(key)
-    if poll:
+    if poll and (poll_key(plan, poll) in edit.chat.shown or not edit.holds_back_until):
         key, rows = poll_key(plan, poll), vote_rows(plan, poll)
         edit.show(Post(key=key, kind="question", text=poll.question, rows=rows, topic=plan.topic, is_poll=True))

@@ -42,14 +42,15 @@ def reconcile(edit: Edit) -> dict[str, Next]:
             continue
         moves[plan.id] = step = next_move(plan, _moment(edit, plan))
         _take(edit, plan, step)
-        if card_key(plan) in edit.chat.shown or (plan.carded and (plan.requested or not edit.chat.muted)):
+        wanted = plan.carded and (plan.requested or not edit.chat.muted)
+        if card_key(plan) in edit.chat.shown or (wanted and not edit.holds_back_until):
             _show(edit, plan, step)
     return moves
 
 
 def is_auto(edit: Edit) -> bool:
     """A countdown needs a model's reading, and an announcement that people will notice."""
-    return edit.chat.mode == "auto" and not (edit.rules.keyless or edit.chat.muted or edit.chat.removed)
+    return edit.chat.mode == "auto" and edit.may_speak_up and not (edit.rules.keyless or edit.chat.removed)
 
 
 def _moment(edit: Edit, plan: Plan) -> Moment:
@@ -173,7 +174,7 @@ def _show_decision(edit: Edit, plan: Plan, step: Next) -> None:
     # An edit notifies nobody, so another question, or another person to ask, takes a new message.
     if shown and (post is None or _subject(shown.post) != _subject(post)):
         edit.close(key, "That no longer waits for anyone: see the card.")
-    if post is None or (edit.chat.muted and key not in edit.chat.shown):
+    if post is None or (not edit.may_speak_up and key not in edit.chat.shown):
         return
     if plan.offer and plan.offer.goes_ahead_at:  # a countdown always comes with a notification
         in_view = any(new.key == card_key(plan) for new in edit.said)

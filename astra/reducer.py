@@ -184,7 +184,7 @@ def _say(edit: Edit, intent: Say, origin: Origin) -> None:
         raise RefusedError("Astra has asked enough about this plan; the card shows what is missing.")
     plan.question = text
     plan.questions_asked += 1
-    reticent = edit.chat.muted or edit.chat.speaking == "quieter"
+    reticent = not edit.may_speak_up or edit.chat.speaking == "quieter"
     if card_key(plan) in edit.chat.shown and not reticent:  # otherwise the card will carry it
         edit.say("question", text, plan)
         edit.did("I asked, as I could have got the plan wrong otherwise.", plan)

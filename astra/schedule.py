@@ -69,6 +69,8 @@ def next_wake(edit: Edit) -> datetime | None:
         wait = min(quiet, WHEN_ADDRESSED) if chat.addressed > chat.read else quiet
         return min(chat.last_heard + wait, chat.unread_since + 4 * wait)  # a chat that never pauses is read too
     times = [edit.now if _is_due(edit, duty) else edit.moment_at(duty.at) for duty in duties(edit)]
+    if (until := edit.holds_back_until) and any(plan.carded for plan in chat.plans):
+        times.append(until)
     return min([*times, *(at for plan in chat.plans if not plan.errand for at in _moves_due(edit, plan))], default=None)
 
 

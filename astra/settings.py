@@ -16,7 +16,8 @@ from astra.chats import Rules
 from astra.errors import BadInputError
 from astra.hours import QuietHours
 
-DEFAULT_MODEL = "gemini-3.5-flash"
+DEFAULT_MODEL = "gemini-3.5-flash-lite"
+DEFAULT_ERRAND_MODEL = "gemini-3.6-flash"
 
 
 class Settings(BaseSettings):
@@ -41,6 +42,11 @@ class Settings(BaseSettings):
     telegram_webhook: HttpUrl | None = None
 
     model: str | None = None
+    errand_model: str | None = None
+    model_url: HttpUrl | None = None
+    model_key: SecretStr | None = None
+    chat_daily_tokens: int = Field(default=2_000_000, ge=0)
+    daily_tokens: int = Field(default=10_000_000, ge=0)
     model_timeout: float = Field(default=60, gt=0)
     google_api_key: SecretStr | None = Field(default=None, validation_alias="GOOGLE_API_KEY")
     gemini_base_url: str | None = Field(default=None, validation_alias="GOOGLE_GEMINI_BASE_URL")
@@ -79,10 +85,15 @@ class Settings(BaseSettings):
         """The model that judges, or None when the local tier does."""
         if self.model == "local":
             return None
-        return self.model or (DEFAULT_MODEL if self.google_api_key else None)
+        return self.model or (DEFAULT_MODEL if self.google_api_key and not self.model_url else None)
+
+    @property
+    def errand_model_name(self) -> str | None:
+        return self.model_name and (self.errand_model or self.model or DEFAULT_ERRAND_MODEL)
 
     def rules(self, *, keyless: bool) -> Rules:
-        return Rules(self.tz, timedelta(seconds=self.quiet_seconds), keyless, self.contact, self.quiet_hours)
+        goes_to = f"the language model {self.model}" if self.model_url else "Google's Gemini"
+        return Rules(self.tz, timedelta(seconds=self.quiet_seconds), keyless, self.contact, self.quiet_hours, goes_to)
 
     @property
     def store_url(self) -> str:
@@ -102,6 +113,13 @@ def load_settings() -> Settings:
         raise BadInputError(f"ASTRA_{name} cannot be used ({fault['msg']}): correct it or unset it.") from None
     except UnicodeDecodeError:
         raise BadInputError(".env is not UTF-8 text: save it again as UTF-8.") from None
-    if settings.model_name and not settings.google_api_key:
-        raise BadInputError(f"ASTRA_MODEL={settings.model} needs a key: set GOOGLE_API_KEY, or set ASTRA_MODEL=local.")
+    if settings.model_name and not (settings.google_api_key or settings.model_url):
+        raise BadInputError(
+            f"ASTRA_MODEL={settings.model} needs a key or a server: set GOOGLE_API_KEY or ASTRA_MODEL_URL, "
+            "or set ASTRA_MODEL=local."
+        )
+    if settings.model_url and not settings.model:
+        raise BadInputError("ASTRA_MODEL_URL needs a model's name: set ASTRA_MODEL to one that the server has.")
+    if settings.errand_model == "local":
+        raise BadInputError("ASTRA_ERRAND_MODEL must name a model: ASTRA_MODEL=local turns them all off.")
     return settings

@@ -12,6 +12,7 @@ from astra.agents.secretary.secretary import take_turn
 from astra.agents.services import Services
 from astra.archive import UPKEEP
 from astra.errands import ErrandRef
+from astra.tools.models import paid_by
 from astra.turns import pass_over
 
 log = logging.getLogger(__name__)
@@ -56,7 +57,8 @@ class Jobs:
         due, now = await archive.next_due(chat, UPKEEP), archive.clock.now()
         if due is None or due > now:
             return (due - now).total_seconds() if due else None
-        await tend_memory(chat, self.services)
+        with paid_by(chat):
+            await tend_memory(chat, self.services)
         return None
 
     async def _turn(self, chat: str) -> float | None:

@@ -21,6 +21,10 @@ class Replayed:
     messages: int
     wakes: int = 0
     model_calls: int = 0
+    prompt_tokens: int = 0
+    judged_by: dict[str, int] = field(default_factory=dict)
+    """How many of the wakes each tier judged."""
+    model_failures: list[str] = field(default_factory=list)
     said: list[str] = field(default_factory=list)
     plans: list[dict[str, object]] = field(default_factory=list)
 
@@ -53,6 +57,10 @@ async def replay(messages: list[Message], settings: Settings) -> Replayed:
                 record = await take_turn(CHAT, services)
                 result.wakes += record.woke
                 result.model_calls += record.model_calls
+                result.prompt_tokens += record.prompt_tokens
+                result.model_failures += record.model_failures
+                if record.woke:
+                    result.judged_by[record.tier] = result.judged_by.get(record.tier, 0) + 1
 
         for message in messages:
             await take_turns(before=message)

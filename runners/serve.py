@@ -24,7 +24,7 @@ from astra.runners.jobs import Jobs
 from astra.runners.locks import alone
 from astra.runners.telegram.admission import Admission, new_pairing_code
 from astra.runners.telegram.connection import Telegram, connect
-from astra.runners.telegram.directory import Directory, Listening
+from astra.runners.telegram.directory import Directory, Listening, chat_id
 from astra.runners.telegram.intake import WANTED, Intake
 from astra.runners.telegram.outbox import Outbox
 from astra.runners.telegram.private_chats import PrivateChats
@@ -73,6 +73,12 @@ async def _run(services: Services, telegram: Telegram, options: Options, show: C
 
     engine = Engine(Jobs(services, Outbox(services.archive, telegram).deliver, vigil.caught_up, directory.address_of))
     admission = Admission(services.archive, telegram, code)
+
+    async def tell_operator(text: str) -> None:
+        if owner := await directory.owner():
+            await services.archive.edit(chat_id(owner), lambda edit: edit.say("problem", text))
+
+    services.budget.tell_operator = tell_operator
 
     async def resume(since: datetime) -> None:
         await _resume_chats(services, directory, since)

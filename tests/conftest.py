@@ -1,9 +1,13 @@
 import os
+import signal
 
 import pytest
 
 from astra.settings import Settings
 from tests.gemini import GeminiServer
+
+# A shell starts background jobs deaf to Ctrl-C, and the commands under test would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -34,6 +34,7 @@ class GeminiServer(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests = []
+        self.heads = []
         self.script = []
         self.otherwise = failure(400)
         threading.Thread(target=self.serve_forever, kwargs={"poll_interval": 0.02}, daemon=True).start()
@@ -49,6 +50,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.requests.append(request)
+        self.server.heads.append((self.path, self.headers))
         answer = self.server.script.pop(0) if self.server.script else self.server.otherwise
         status, body = answer(request) if callable(answer) else answer
         data = json.dumps(body).encode()

@@ -25,7 +25,7 @@ ROUTES = ("use_site",)
 async def carry_out(job: Job, supervisor: Supervisor, services: Services) -> Outcome:
     """Raises HaltedError if the supervisor did, and BadInputError if there is no browser. All else is an outcome."""
     # ADK lets a tool call `run_node` only under a Workflow or an LlmAgent, and the Runner takes either as its agent.
-    root = Workflow(name="errand", edges=[(START, build_booker(services.model))])
+    root = Workflow(name="errand", edges=[(START, build_booker(services.errand_model))])
     with bound(COMMISSION, Commission(job, supervisor, services)) as commission:
         try:
             await run_agent(cast(BaseAgent, root), services, f"{job.action}: {job.details.venue}")

@@ -17,7 +17,7 @@ from astra.agents.typed_chat import TypedChat, without_waiting
 from astra.clock import ShiftedClock
 from astra.errors import AstraError
 from astra.settings import load_settings
-from astra.tools.models import connect_model
+from astra.tools.models import connect_errand_model, connect_model
 from astra.transcripts.typed import Line, is_blank, parse_line
 
 SILENCE = "(Astra stays quiet.)"
@@ -89,10 +89,10 @@ def build_app() -> TypedChatAgent:
         async with open_services(load_settings(), clock=clocks.setdefault(chat_id, ShiftedClock())) as services:
             yield TypedChat(without_waiting(services), chat_id, print)
 
-    model = connect_model(load_settings())
+    settings = load_settings()
     return TypedChatAgent(
         name="astra",
         description="A group chat in typed lines: `Mia: dinner friday?` speaks, `Mia: [Book it]` taps.",
-        sub_agents=[build_secretary(model), build_booker(model)],
+        sub_agents=[build_secretary(connect_model(settings)), build_booker(connect_errand_model(settings))],
         open_chat=open_stored_chat,
     )

@@ -15,7 +15,7 @@ from astra.chats import Chat
 from astra.events import ASTRA, Message
 from astra.members import present
 from astra.private import agenda
-from astra.tools.models import metered
+from astra.tools.models import metered, paid_by
 from astra.turns import Reading, TurnRecord
 
 MOST_NEW_MESSAGES = 60
@@ -64,7 +64,7 @@ async def take_turn(chat: str, services: Services, *, most: int = MOST_NEW_MESSA
     history = await archive.history(start.chat, EARLIER_MESSAGES)
     record = TurnRecord(at=start.now, messages=[message.id for message in reading.messages])
     elsewhere = await _elsewhere(start.chat, services)
-    with metered() as usage:
+    with paid_by(chat), metered() as usage:
         turn = Turn(services, start, history, batch, reading, record, usage, elsewhere)
         with bound(TURN, turn):
             await run_agent(build_secretary(services.model), services, "Take a turn.")

@@ -30,6 +30,8 @@ def zone_named(name: str) -> ZoneInfo:
 
 def _describe(file: str, result: "Replayed") -> str:
     lines = [f"{file}: {result.messages} messages, {result.wakes} wakes, {result.model_calls} model calls"]
+    if failures := result.model_failures:
+        lines.append(f"  The model failed in {len(failures)} turns, which the local tier read: {failures[0]}")
     lines += [indent(f"Said: {text}", "    ")[2:] for text in result.said]
     for plan in result.plans:
         going = plan["going"] if isinstance(plan["going"], list) else []

@@ -22,7 +22,8 @@ def serve(port: int, host: str, take_over: bool) -> None:
     async def until_stopped() -> None:
         task = asyncio.create_task(serving.serve(load_settings(), serving.Options(host, port, take_over), click.echo))
         loop = asyncio.get_running_loop()
-        signal.signal(signal.SIGTERM, lambda *_: loop.call_soon_threadsafe(task.cancel))
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, lambda *_: loop.call_soon_threadsafe(task.cancel))
         with suppress(asyncio.CancelledError):
             await task
 

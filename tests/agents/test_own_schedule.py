@@ -9,7 +9,8 @@ from astra.agents.secretary.secretary import take_turn
 from astra.agents.services import open_services
 from astra.clock import ManualClock
 from astra.settings import Settings
-from tests.agents.test_secretary import PROPOSAL, PROPOSE, Talk, results
+from tests.agents.talk import PROPOSAL, PROPOSE, Talk
+from tests.agents.test_secretary import results
 from tests.gemini import call, reply, text
 
 NOTE = "Ana should know by now"

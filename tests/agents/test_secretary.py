@@ -3,53 +3,22 @@
 import asyncio
 import json
 import threading
-from datetime import UTC, datetime, time
-from itertools import count
+from datetime import datetime, time
 
 import pytest
 
 from astra import inbox
 from astra.agents.secretary.coordinator import TOOLS
-from astra.agents.secretary.secretary import take_turn
-from astra.agents.services import open_services
-from astra.clock import ManualClock
-from astra.events import Message, Person, Tap
-from astra.settings import Settings
+from astra.events import Person, Tap
 from astra.turns import TurnRecord
+from tests.agents.talk import LINK, PROPOSAL, PROPOSE, open_talk
 from tests.gemini import BLOCKED, call, failure, reply, text
-
-LINK = "https://lotus.example/book"
-PROPOSAL = f"dinner friday at 7? Lotus Garden {LINK}"
-PROPOSE = call("propose_plan", message=1, activity="dinner", venue="Lotus Garden", link=LINK, when="friday 7pm")
-
-
-class Talk:
-    def __init__(self, services):
-        self.services, self.archive, self.ids = services, services.archive, count(1)
-
-    async def hear(self, *lines, **extra):
-        for line in lines:
-            name, words = line.split(": ", 1)
-            author = Person(id=name.lower(), name=name, admin=name == "Admin")
-            message = Message(id=f"m{next(self.ids)}", at=self.services.clock.now(), author=author, text=words, **extra)
-            await self.archive.edit("chat", lambda edit, message=message: inbox.hear(edit, message))
-
-    async def turn(self, *lines, **extra):
-        await self.hear(*lines, **extra)
-        return await take_turn("chat", self.services)
-
-    async def plans(self):
-        return (await self.archive.load("chat")).plans
-
-    async def said(self):
-        return [entry.post.text for entry in await self.archive.take_outbox("chat") if not entry.edit]
 
 
 @pytest.fixture
 async def talk(gemini):
-    clock = ManualClock(datetime(2027, 3, 1, 18, 2, tzinfo=UTC))
-    async with open_services(Settings(contact_phone="+44 20 7946 0000"), clock=clock, throwaway=True) as services:
-        yield Talk(services)
+    async with open_talk(contact_phone="+44 20 7946 0000") as talk:
+        yield talk
 
 
 def results(request):

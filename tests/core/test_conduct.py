@@ -249,3 +249,13 @@ def test_a_timer_keeps_its_moment_when_the_zone_changes():
     group.says("Mia", alarm_intent("in 3 hours oven", MONDAY), to_astra=True)
     group.says("Mia", SetCity("Singapore", "Asia/Singapore"), to_astra=True)
     assert group.wake == MONDAY + timedelta(hours=3)
+
+
+@pytest.mark.parametrize("tapped", [False, True])
+def test_astra_holds_back_after_five_unheeded_cards_until_an_hour_has_passed_or_somebody_taps(tapped):
+    group = Group()
+    for _ in range(7):
+        group.says("Mia", Propose(DINNER, invites=True))
+    assert len(group.said) == 5
+    group.taps("Tom", "In") if tapped else group.lives_until(MONDAY + timedelta(minutes=61))
+    assert [post.kind for post in group.said].count("card") == 7

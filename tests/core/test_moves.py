@@ -265,7 +265,7 @@ def test_anyone_may_stop_and_nothing_restarts(group):
 
 
 def in_auto_mode(group):
-    group.says("Admin", SetMode("auto"))
+    group.says("Admin", SetMode("auto"), to_astra=True)
     assert group.chat.mode == "ask"
     assert "Only an admin" in group.taps("Tom", "Switch to auto")
     group.taps("Admin", "Switch to auto")
@@ -318,3 +318,13 @@ def test_renaming_the_booked_venue_is_no_swap(group):
 )
 def test_the_answer_is_picked_from_the_bookers_words(about, words, answer):
     assert Question(about=about, text="?").pick_answer(words) == answer
+
+
+def test_small_recounts_cannot_add_up_to_a_large_one():
+    group = Group().books()
+    for party in (6, 8, 10):
+        group.says("Tom", Change("p1", Fields(party=party)))
+        group.waits()
+        if group.plan.errand:
+            group.venue_answers(confirmed())
+    assert (group.plan.bookings[0].details.party, group.plan.offer.move.details.party) == (8, 10)

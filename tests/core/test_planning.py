@@ -132,3 +132,15 @@ def test_astra_cannot_keep_asking_about_a_plan(group):
     for hour in range(15, 21):
         group.says("Tom", Change("p1", Fields(at=time(hour))), Say("Sure?", "p1"), Say("Really?", "p1"))
     assert [post.text for post in group.said if post.kind == "question"] == ["Sure?", "Sure?"]
+
+
+def test_later_news_that_somebody_has_dropped_out_reaches_the_venue_only_by_a_tap():
+    group = Group().books()
+    group.waits(days=1)
+    group.says("Raj", Respond("p1", "out", "Tom"))
+    group.waits()
+    assert (group.plan.party, group.plan.errand, "Book it" in group.labels) == (3, None, True)
+    assert "without a model" not in group.card.text
+    group.taps("Tom", "In")
+    group.says("Raj", Respond("p1", "out", "Tom"))
+    assert (group.plan.party, group.plan.offer) == (4, None)

@@ -62,7 +62,7 @@ class Dinner(RuleBasedStateMachine):
     def start(self, keyless, booked, auto):
         self.group = Group(keyless, NIGHT)
         if auto:
-            self.group.says("Admin", SetMode("auto"))
+            self.group.says("Admin", SetMode("auto"), to_astra=True)
             self.group.taps("Admin", "Switch to auto")
         self.group.agrees()
         self.approved = []  # moves that were tapped, and not yet used

@@ -45,7 +45,7 @@ def group():
 
 
 def in_auto_mode(group):
-    group.says("Admin", SetMode("auto"))
+    group.says("Admin", SetMode("auto"), to_astra=True)
     group.taps("Admin", "Switch to auto")
     return group
 

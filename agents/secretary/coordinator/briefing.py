@@ -2,6 +2,7 @@
 
 from google.genai import types
 
+from astra.agents.secretary.coordinator.remembered import SHORT_TERM
 from astra.agents.secretary.turn import Turn
 from astra.availability import best_slots
 from astra.cards import state_lines
@@ -74,10 +75,14 @@ def briefing(turn: Turn) -> str:
     edit, chat, messages = turn.start, turn.start.chat, numbered(turn)
     numbers = {message.id: number for number, message in messages.items()}
     lines = [_line(turn, number, message, numbers) for number, message in messages.items()]
+    lasting = dict(turn.remembered or {})
+    short_term = lasting.pop(SHORT_TERM, None)
+    # What changes least comes first, since a server caches a request only as far as it matches the last.
     sections = {
         "People": [quoted([member.name for member in chat.members.values() if not member.left])],
-        **(turn.remembered or {}),
+        **lasting,
         "Earlier messages (already recorded)": lines[: len(turn.history)],
+        **({SHORT_TERM: short_term} if short_term else {}),
         "Plans, before the new messages": [quoted(describe_plan(edit, plan)) for plan in chat.plans],
         "Your alarms and to-dos": [
             *(f"{alarm.id} {describe_start(alarm.at, edit.wall)}: {quoted(alarm.note)}" for alarm in chat.alarms),

@@ -12,6 +12,7 @@ FACTS_BUDGET = 6000
 SUMMARIES_BUDGET = 2500
 """In characters."""
 SUMMARIES_READ = 6
+SHORT_TERM = "Short-term memory"
 
 
 def _facts(turn: Turn, documents: Documents) -> list[str]:
@@ -53,6 +54,6 @@ async def remembered(turn: Turn) -> dict[str, list[str]]:
         "The group's preferences": [quoted(fact.text) for fact in customs],
         "Your pinned notes": [quoted(pin.text) for pin in chat.pins],
         "From past conversations": [prompt_line(line, zone) for line in past],
-        "Short-term memory": [prompt_line(line, zone) for line in recent],
+        SHORT_TERM: [prompt_line(line, zone) for line in recent],
     }
     return {title: lines for title, lines in sections.items() if lines}
