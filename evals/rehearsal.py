@@ -32,6 +32,11 @@ class Rehearsal(TypedChat):
             self.venues[layout] = venue
         return self.venues[layout]
 
+    def held(self) -> list[str]:
+        """What the venues' own ledgers say."""
+        booked = [(layout, one) for layout, venue in self.venues.items() for one in venue.ledger.live]
+        return [f"{layout} {one.start:%Y-%m-%dT%H:%M} for {one.party}" for layout, one in booked]
+
     async def with_links(self, line: Line) -> Line:
         links = {layout: (await self.venue(layout)).url for layout in PLACEHOLDER.findall(line.text)}
         return replace(line, text=PLACEHOLDER.sub(lambda found: links[found[1]], line.text))

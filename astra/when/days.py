@@ -127,7 +127,7 @@ def find_days(scanner: Scanner, now: datetime, planned: date | None) -> Iterator
         yield DayMention(*match.span(), today + _length(match), rank=0)
     if planned:
         for match in scanner.take(
-            rf"""\b(?:(?P<verb>push|move|bump|delay|postpone|shift)\w*\s+(?:(?:it|this|back|by)\s+)*)?
+            rf"""\b(?:(?P<verb>push|move|bump|delay|postpone|shift|put|knock)\w*\s+(?:(?:it|this|back|by)\s+)*)?
             (?P<count>a|the|{NUMBER})\s+(?P<unit>day|week)s?\b
             (?:\s+(?:(?P<back>earlier|before|sooner)|later|after)\b|(?(verb)|(?!)))"""
         ):

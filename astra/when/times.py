@@ -10,6 +10,7 @@ from astra.when.words import NUMBER, NUMBERS, TAKEN, Scanner, number
 _HOUR = rf"(?P<hour>[01]?\d|2[0-3]|{'|'.join(list(NUMBERS)[:12])})"
 _START = r"(?:(?<![\w£$€#+:/])|(?<=\x00T))(?<!\d[.,])"
 _HALF = r"(?:\s?(?P<half>[ap])\.?m\b\.?|(?P<short>[ap])\b)"
+_EARLIER = ("earlier", "early", "sooner", "forward", "up", "prepone", "pull")
 _ISH = r"(?:\s?-?ish)?"
 _LENGTH = rf"""(?:(?P<half_hour>half\s+(?:an\s+)?h(?:ou)?r)|(?P<quarter>(?:a\s+)?quarter\s+of\s+an\s+hour)
     |(?P<hours>an?|\d\.5|{NUMBER})\s?(?:hours?|hrs?|h)(?P<and_half>\s+and\s+a\s+half)?
@@ -40,10 +41,14 @@ _COUNTED = re.compile(
 _PART_OF_DAY = {r"morning": 7.0, r"afternoon|arvo": 15.0, r"evening|night|tonight|tonite": 20.0}
 _MEALS = {r"breakfast|brekkie|sunrise": 8.0, r"brunch": 11.0, r"lunch": 13.0, r"dinner|supper": 19.5}
 _OUTINGS = {
-    r"coffee|hike|hiking|walk|run|parkrun|golf|yoga|swim|dim sum|yum cha|market": 12.0,
-    r"drinks?|pub|pints?|beers?|cocktails?|bar|karaoke|party|gig|club|clubbing|movie|film|cinema": 20.0,
+    r"drinks?|pub|pints?|beers?|cocktails?|bar|karaoke|party|gig|club|clubbing|movie|film|cinema|jazz|comedy|concert"
+    r"|quiz|trivia|ghost|dancing|salsa|rave|theat(?:re|er)|stargazing|wine": 20.0,
+    r"coffee|hike|hiking|walk|run|parkrun|golf|yoga|swim|dim sum|yum cha|market|surf(?:ing)?|ride|cycle|cycling|picnic"
+    r"|kayak(?:ing)?|beach|zoo|museum|pancakes|fishing|playground|soft play": 12.0,
 }
 ANY_HOUR = 15.75
+_SPORT = r"pickleball|tennis|padel|badminton|squash|football|futsal|cricket|climbing|gym|basketball|volleyball"
+_WEEKEND = r"sat(?:urday)?|sun(?:day)?"
 
 
 @dataclass(frozen=True)
@@ -84,13 +89,18 @@ def _length(match: re.Match[str]) -> timedelta:
 def find_shifts(scanner: Scanner) -> Iterator[Shift]:
     for pattern in (
         rf"\b{_LENGTH}\s+(?P<way>later|earlier|sooner)\b",
-        rf"\b(?P<way>later|earlier|sooner)\s+by\s+{_LENGTH}",
-        rf"""\b(?:push|move|bump|delay|shift|bring|put)\w*\s+(?:(?:it|this|things|the\s+\w+|dinner|lunch)\s+)?
+        rf"\b(?:start|go|meet|come|do\s+it|make\s+it)\s+{_LENGTH}\s+(?P<way>early|late)\b",
+        rf"""\b(?P<verb>push|move|bump|delay|shift|bring|put|knock|pull|slide|postpone|prepone)\w*\s+
+        (?:(?:it|this|things|everything|the\s+\w+|dinner|lunch)\s+)?
         (?:(?P<way>back|forward|up|out)\s+)?(?:by\s+)?{_LENGTH}(?:\s+(?P<trailing>back|forward)\b)?""",
+        rf"\b(?P<way>later|earlier|sooner|back|forward)\s+by\s+{_LENGTH}",
     ):
         for match in scanner.take(pattern):
-            way = (match["way"] or match.groupdict().get("trailing") or "").lower()
-            yield Shift(*match.span(), _length(match) * (-1 if way in ("earlier", "sooner", "forward", "up") else 1))
+            parts = match.groupdict()
+            way = (parts["way"] or parts.get("trailing") or parts.get("verb") or "").lower()
+            yield Shift(*match.span(), _length(match) * (-1 if way in _EARLIER else 1))
+    for match in scanner.take(r"(?<![\w:.])(?P<minutes>15|20|30|40|45)\s+(?P<way>later|earlier|sooner)\b"):
+        yield Shift(*match.span(), timedelta(minutes=int(match["minutes"]) * (-1 if match["way"] in _EARLIER else 1)))
     for match in scanner.take(rf"\bin\s+{_LENGTH}"):
         yield Shift(*match.span(), _length(match), from_now=True)
 
@@ -114,6 +124,7 @@ def find_times(scanner: Scanner, *, after_iso_date: bool) -> Iterator[TimeMentio
     for pattern in (
         rf"{_START}{_HOUR}(?:[:. ]?(?P<minute>[0-5]\d)|:[0-5]\d:00)?{_ISH}{_HALF}{_ISH}",
         rf"{_START}{_HOUR}[:.h](?P<minute>[0-5]\d)(?::[0-5]\d)?{_ISH}\b(?!\s*(?:%|each|quid|bucks|pp|per)\b|\.\d)",
+        rf"{_START}(?<!for\s)(?P<hour>1\d|2[0-3])\s?(?:h|uhr)\b",
         rf"{_START}{_HOUR}[\s-](?P<minute>thirty|fifteen|forty[\s-]five|30|15|45)\b{_HALF}?(?!\s*min)",
         rf"{_START}{_HOUR}(?P<minute>[0-5][05])?(?:\s?-?ish|\s?o['’]?\s?clock)\b(?!\s*(?:people|pax|of\s+us))",
     ):
@@ -140,6 +151,7 @@ def usual_hour(text: str, activity: str | None, at: time | None) -> float:
         lookup(_PART_OF_DAY | _MEALS, text)
         or (at and at.hour + at.minute / 60)
         or lookup(_PART_OF_DAY | _MEALS | _OUTINGS, f"{activity or ''} {text}")
+        or (lookup({_WEEKEND: 1}, text) and lookup({_SPORT: 14.5}, f"{activity or ''} {text}"))
         or ANY_HOUR
     )
 

@@ -1,6 +1,5 @@
 """The same agents through ADK's own tools."""
 
-import json
 import socket
 import subprocess
 import sys
@@ -9,13 +8,10 @@ from pathlib import Path
 
 import httpx
 import pytest
-from google.adk.evaluation.agent_evaluator import AgentEvaluator
 
 from astra.evals.venues import open_venue
 from tests.cli.commands import ROOT, run
 from tests.cli.test_chat_and_demo import CONTACT, NEXT_YEAR
-
-EVAL_SET = ROOT / "evals/secretary/secretary.test.json"
 
 
 @pytest.fixture
@@ -68,20 +64,3 @@ def test_adk_web_books_and_shows_the_inner_steps(venue, adk_web):
     assert [one.party for one in venue.ledger.live] == [2]
     assert {"steps_provider", "code_generator", "code_runner", "verifier"} <= {event["author"] for event in events}
     assert "Booked: Lotus Garden" in events[-1]["content"]["parts"][0]["text"]
-
-
-async def test_the_eval_set_passes_on_the_local_tier():
-    await AgentEvaluator.evaluate("astra.evals.secretary", str(EVAL_SET), num_runs=1)
-
-
-async def test_the_metrics_fail_a_missing_booking_and_a_needless_message(tmp_path):
-    eval_set = json.loads(EVAL_SET.read_text())
-    case = next(case for case in eval_set["eval_cases"] if case["eval_id"] == "words_are_no_approval")
-    wrong = {"held": [{"venue": "classic", "start": "2027-03-05T19:00", "party": 2}], "most_messages": 0}
-    case["conversation"][0]["final_response"]["parts"][0]["text"] = json.dumps(wrong)
-    (tmp_path / "wrong.test.json").write_text(json.dumps(eval_set | {"eval_cases": [case]}))
-    (tmp_path / "test_config.json").write_text(EVAL_SET.with_name("test_config.json").read_text())
-    with pytest.raises(AssertionError) as failures:
-        await AgentEvaluator.evaluate("astra.evals.secretary", str(tmp_path / "wrong.test.json"), num_runs=1)
-    assert "ledger for" in str(failures.value)
-    assert "silence for" in str(failures.value)

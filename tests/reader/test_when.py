@@ -220,3 +220,29 @@ def test_a_span_from_now_is_real_time_across_a_clock_change(change, span):
     now = (change[1] - timedelta(hours=1)).replace(tzinfo=ZoneInfo(change[0]))
     when = resolve_when(f"in {span} minutes", now)
     assert datetime.combine(when.day, when.at, now.tzinfo).timestamp() - now.timestamp() == span * 60
+
+
+@pytest.mark.parametrize(
+    ("text", "start"),
+    [
+        ("20h then", "Fri 05 20:00"),
+        ("15 earlier?", "Fri 05 18:45"),
+        ("can we start an hour early", "Fri 05 18:00"),
+        ("back by 45 minutes", "Fri 05 19:45"),
+        ("knock it back 15 mins", "Fri 05 19:15"),
+        ("prepone by half an hour", "Fri 05 18:30"),
+        ("put it back a week", "Fri 12 19:00"),
+        ("I'll be 20 minutes late", "Fri 05 19:00"),
+    ],
+)
+def test_ways_to_move_a_plan(text, start):
+    when = resolve_when(text, MONDAY, day=FRIDAY, at=time(19))
+    assert f"{datetime.combine(when.day or FRIDAY, when.at or time(19)):%a %d %H:%M}" == start
+
+
+@pytest.mark.parametrize(
+    ("text", "hour"),
+    [("jazz thursday 10:30", 22), ("ghost walk sat 7.30", 19), ("tennis sunday at 9", 9), ("tennis tuesday at 9", 21)],
+)
+def test_the_outing_and_the_day_settle_am_or_pm(text, hour):
+    assert resolve_when(text, MONDAY).at.hour == hour

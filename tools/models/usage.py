@@ -21,9 +21,9 @@ payer: ContextVar[str] = ContextVar("payer", default=ALL)
 
 
 @contextmanager
-def metered() -> Iterator[Usage]:
+def metered(usage: Usage | None = None) -> Iterator[Usage]:
     """Count the model calls made inside the block, and in the tasks that it starts."""
-    usage = Usage()
+    usage = usage or Usage()
     token = meters.set((*meters.get(), usage))
     try:
         yield usage

@@ -1,38 +1,18 @@
-"""ADK metrics that grade what the venues hold and how much Astra spoke.
-
-An eval case gives, as each invocation's expected response, an `Expected` in JSON.
-"""
+"""ADK metrics that grade the end state, needless messages and cost. None needs a judge model."""
 
 from collections.abc import Callable
-from datetime import datetime
 
 from google.adk.evaluation.eval_case import Invocation, InvocationEvents
 from google.adk.evaluation.eval_metrics import EvalMetric, EvalStatus
 from google.adk.evaluation.evaluator import EvaluationResult, PerInvocationResult
-from google.genai import types
-from pydantic import BaseModel
 
-from astra.transcripts.printing import SPEAKER
-
-LEDGER_AUTHOR = "venues"
+from astra.evals.apps.reporting import REPORTER, Expected, Report, count_messages, text_of
 
 
-class Held(BaseModel, frozen=True):
-    venue: str
-    start: datetime
-    party: int
-
-
-class Ledgers(BaseModel):
-    held: list[Held]
-
-
-class Expected(Ledgers):
-    most_messages: int
-
-
-def _text(content: types.Content | None) -> str:
-    return "".join(part.text or "" for part in (content and content.parts) or [])
+def _report(invocation: Invocation) -> Report:
+    steps = invocation.intermediate_data
+    events = steps.invocation_events if isinstance(steps, InvocationEvents) else []
+    return Report.model_validate_json(next(text_of(one.content) for one in events if one.author == REPORTER))
 
 
 def _grade(
@@ -41,7 +21,7 @@ def _grade(
     """A case passes only if every one of its invocations does."""
     results = []
     for happened, wanted in zip(actual, expected or [], strict=True):
-        passed = passes(happened, Expected.model_validate_json(_text(wanted.final_response)))
+        passed = passes(happened, Expected.model_validate_json(text_of(wanted.final_response)))
         results.append(
             PerInvocationResult(
                 actual_invocation=happened,
@@ -58,27 +38,31 @@ def _grade(
     )
 
 
-def ledger(
+def end_state(
     metric: EvalMetric, actual: list[Invocation], expected: list[Invocation] | None, scenario: object = None
 ) -> EvaluationResult:
-    """The venues hold exactly the expected bookings."""
-
-    def passes(happened: Invocation, wanted: Expected) -> bool:
-        steps = happened.intermediate_data
-        events = steps.invocation_events if isinstance(steps, InvocationEvents) else []
-        reports = [Ledgers.model_validate_json(_text(one.content)) for one in events if one.author == LEDGER_AUTHOR]
-        return bool(reports) and sorted(reports[-1].held, key=repr) == sorted(wanted.held, key=repr)
-
-    return _grade(actual, expected, passes)
+    """The venues, the documents or the site hold exactly what is expected."""
+    return _grade(actual, expected, lambda happened, wanted: wanted.fits(_report(happened).state))
 
 
 def silence(
     metric: EvalMetric, actual: list[Invocation], expected: list[Invocation] | None, scenario: object = None
 ) -> EvaluationResult:
-    """Astra sent the group no more new messages than expected. Edits are free."""
+    """Astra sent no more new messages than expected. An app that is not a group chat has one for each remark."""
 
     def passes(happened: Invocation, wanted: Expected) -> bool:
-        lines = _text(happened.final_response).splitlines()
-        return sum(line.startswith(f"{SPEAKER}:") for line in lines) <= wanted.most_messages
+        return _report(happened).remarks + count_messages(text_of(happened.final_response)) <= wanted.most_messages
+
+    return _grade(actual, expected, passes)
+
+
+def cost(
+    metric: EvalMetric, actual: list[Invocation], expected: list[Invocation] | None, scenario: object = None
+) -> EvaluationResult:
+    """The model was called no more often than expected, and never left its work to the local tier."""
+
+    def passes(happened: Invocation, wanted: Expected) -> bool:
+        report = _report(happened)
+        return report.model_calls <= wanted.most_calls and not report.model_failures
 
     return _grade(actual, expected, passes)

@@ -1,0 +1,3 @@
+from astra.evals.apps.memory import agent
+
+__all__ = ["agent"]

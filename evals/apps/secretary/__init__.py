@@ -1,0 +1,3 @@
+from astra.evals.apps.secretary import agent
+
+__all__ = ["agent"]
