@@ -147,3 +147,19 @@ async def test_two_turns_over_the_same_messages_make_one_plan(talk, gemini):
     await talk.hear(f"Mia: {PROPOSAL}")
     await asyncio.gather(talk.turn(), talk.turn())
     assert len(await talk.plans()) == 1
+
+
+@pytest.mark.parametrize(
+    ("made", "calls"),
+    [
+        (call("record_reply", message=3, plan="p1", answer="in"), 1),
+        (call("record_reply", message=3, plan="p9", answer="in"), 2),
+        (call("change_plan", message=3, plan="p1", settled=True, when="8pm"), 2),
+        (call("recall", query="last time"), 2),
+    ],
+)
+async def test_finishing_saves_the_second_call_unless_a_result_needs_checking(talk, gemini, made, calls):
+    gemini.will(reply(PROPOSE), text("Done."), reply(made, call("finish", summary="At once.")), text("Checked."))
+    await talk.turn(f"Mia: {PROPOSAL}")
+    record = await talk.turn("Tom: count me in")
+    assert (record.tier, record.model_calls, record.why) == ("model", calls, ["At once.", "Checked."][calls - 1])

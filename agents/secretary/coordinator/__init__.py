@@ -18,6 +18,7 @@ from astra.agents.judgment import read_prompt, reply_text, report_failure
 from astra.agents.running import text_content
 from astra.agents.secretary.coordinator.briefing import attachments, briefing
 from astra.agents.secretary.coordinator.chat_tools import CHAT_TOOLS
+from astra.agents.secretary.coordinator.finishing import closing_words, finish
 from astra.agents.secretary.coordinator.memory_tools import MEMORY_TOOLS
 from astra.agents.secretary.coordinator.plan_tools import PLAN_TOOLS
 from astra.agents.secretary.coordinator.remembered import remembered
@@ -30,7 +31,8 @@ from astra.tools.models import NoModel
 
 NAME = "coordinator"
 MOST_CALLS = 8
-TOOLS: tuple[Callable[..., object], ...] = (*PLAN_TOOLS, *CHAT_TOOLS, *SCHEDULE_TOOLS, *MEMORY_TOOLS)
+LONGEST_WHY = 500
+TOOLS: tuple[Callable[..., object], ...] = (*PLAN_TOOLS, *CHAT_TOOLS, *SCHEDULE_TOOLS, *MEMORY_TOOLS, finish)
 
 
 def _read_locally(turn: Turn) -> LlmResponse:
@@ -61,14 +63,17 @@ async def _before_model(callback_context: CallbackContext, llm_request: LlmReque
         return LlmResponse(content=text_content("Not woken."))
     if turn.record.tier == "local":
         return await asyncio.to_thread(_read_locally, turn)
-    if turn.usage.calls >= MOST_CALLS:
-        return await _fall_back(f"it had not finished after {MOST_CALLS} calls")
     # ADK's own history would add the other agents' remarks. Only this turn's calls and their results are kept.
     exchange = [
         content
         for content in llm_request.contents
         if any(part.function_call or part.function_response for part in content.parts or [])
     ]
+    if why := closing_words(exchange):
+        turn.record.why = why[:LONGEST_WHY]
+        return LlmResponse(content=text_content(turn.record.why))
+    if turn.usage.calls >= MOST_CALLS:
+        return await _fall_back(f"it had not finished after {MOST_CALLS} calls")
     if turn.remembered is None:
         turn.remembered = await remembered(turn)
     parts = [types.Part(text=briefing(turn)), *await attachments(turn)]
@@ -80,7 +85,7 @@ async def _after_model(callback_context: CallbackContext, llm_response: LlmRespo
     turn = TURN.get()
     if turn.record.tier != "model" or llm_response.get_function_calls():
         return None
-    turn.record.why = reply_text(llm_response).strip()[:500]
+    turn.record.why = reply_text(llm_response).strip()[:LONGEST_WHY]
     if not turn.record.why and not turn.reading.intents:
         return await _fall_back("the reply was empty")
     return None
