@@ -174,3 +174,12 @@ def test_a_setting_that_cannot_work_is_named(monkeypatch, name, value, names):
     monkeypatch.setenv(name, value)
     with pytest.raises(BadInputError, match=names):
         load_settings()
+
+
+async def test_an_optional_argument_is_declared_by_its_type_alone(gemini):
+    gemini.will(text("Nothing."))
+    async with open_talk() as talk:
+        await talk.turn(ASKED, to_astra=True)
+    (tool,) = [one for one in gemini.requests[0]["tools"][0]["functionDeclarations"] if one["name"] == "record_reply"]
+    assert tool["parameters_json_schema"]["properties"]["guests"] == {"type": "integer"}
+    assert tool["parameters_json_schema"]["required"] == ["message", "plan", "answer"]

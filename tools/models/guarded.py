@@ -13,6 +13,7 @@ from google.genai import types
 from pydantic import Field, PrivateAttr, SkipValidation
 
 from astra.budget import Budget, BudgetSpentError
+from astra.tools.models.schemas import shorten_schemas
 from astra.tools.models.usage import meters, payer
 
 log = logging.getLogger(__name__)
@@ -98,6 +99,7 @@ class Guarded(BaseLlm):
         if self.budget:
             await self.budget.check(payer.get())
         request.model = self.model
+        shorten_schemas(request)
         self.prepare(request)
         for usage in meters.get():
             usage.calls += 1
