@@ -92,17 +92,27 @@ def _answer_the_rest(
         if (text := refusals.get(message.id)) and text not in told:
             told.add(text)
             edit.answer(Origin.of(message, "local"), text)
-    last = next((message for message in reversed(spoken) if message.to_astra), None)
-    if last is None or edit.said or last.id in edit.answered:
-        return
-    origin, asks, private = Origin.of(last, "local"), "?" in last.text, bool(edit.chat.private_to)
-    if plan := concerned.get(last.id):
-        if asks or private or names_astra(last.text) or parse_command(last):  # a mere reply to a card shows on it
-            edit.answer(origin, summarise_plan(edit, plan))
-    elif last.attachment and judged_locally and (private or last.attachment.kind == "voice note"):
-        edit.answer(origin, f"I cannot make out a {last.attachment.kind} without a model: please type it.")
-    elif asks or (judged_locally and (private or last.text.lstrip("@").lower().startswith("astra"))):
-        edit.answer(origin, f"Sorry, I did not follow that. See /help.{'' if private else ' ' + summarise_chat(edit)}")
+    addressed, spoke = [message for message in spoken if message.to_astra], bool(edit.said)
+    for message in addressed:
+        # Whatever Astra has just posted may be the answer to a request, but not to a question about something else.
+        open_question = "?" in message.text and message.id not in concerned and message.id not in refusals
+        if message.id in edit.answered or not (open_question or (message is addressed[-1] and not spoke)):
+            continue
+        if (text := _last_resort(edit, message, concerned.get(message.id), judged_locally)) and text not in told:
+            told.add(text)
+            edit.answer(Origin.of(message, "local"), text)
+
+
+def _last_resort(edit: Edit, message: Message, plan: Plan | None, judged_locally: bool) -> str | None:
+    asks, private = "?" in message.text, bool(edit.chat.private_to)
+    if plan:  # a mere reply to a card shows on it
+        wants_word = asks or private or names_astra(message.text) or parse_command(message)
+        return summarise_plan(edit, plan) if wants_word else None
+    if message.attachment and judged_locally and (private or message.attachment.kind == "voice note"):
+        return f"I cannot make out a {message.attachment.kind} without a model: please type it."
+    if asks or (judged_locally and (private or message.text.lstrip("@").lower().startswith("astra"))):
+        return f"Sorry, I did not follow that. See /help.{'' if private else ' ' + summarise_chat(edit)}"
+    return None
 
 
 def pass_over(edit: Edit, since: int, until: int) -> None:

@@ -9,7 +9,7 @@ from astra.when.words import NUMBER, NUMBERS, TAKEN, Scanner, number
 
 _HOUR = rf"(?P<hour>[01]?\d|2[0-3]|{'|'.join(list(NUMBERS)[:12])})"
 _START = r"(?:(?<![\w£$€#+:/])|(?<=\x00T))(?<!\d[.,])"
-_HALF = r"(?:\s?(?P<half>[ap])\.?m\b\.?|(?P<short>[ap])\b)"
+_HALF = r"(?:[\s.]?(?P<half>[ap])(?:\.?|\s\.\s)m\b\.?|(?P<short>[ap])\b)"
 _EARLIER = ("earlier", "early", "sooner", "forward", "up", "prepone", "pull")
 _ISH = r"(?:\s?-?ish)?"
 _LENGTH = rf"""(?:(?P<half_hour>half\s+(?:an\s+)?h(?:ou)?r)|(?P<quarter>(?:a\s+)?quarter\s+of\s+an\s+hour)
@@ -101,20 +101,22 @@ def find_shifts(scanner: Scanner) -> Iterator[Shift]:
             yield Shift(*match.span(), _length(match) * (-1 if way in _EARLIER else 1))
     for match in scanner.take(r"(?<![\w:.])(?P<minutes>15|20|30|40|45)\s+(?P<way>later|earlier|sooner)\b"):
         yield Shift(*match.span(), timedelta(minutes=int(match["minutes"]) * (-1 if match["way"] in _EARLIER else 1)))
-    for match in scanner.take(rf"\bin\s+{_LENGTH}"):
-        yield Shift(*match.span(), _length(match), from_now=True)
+    for pattern in (rf"\b(?:in\s+)?{_LENGTH}\s+from\s+now\b", rf"\bin\s+(?:(?:about|like|around)\s+)?{_LENGTH}"):
+        for match in scanner.take(pattern):
+            yield Shift(*match.span(), _length(match), from_now=True)
 
 
 def find_times(scanner: Scanner, *, after_iso_date: bool) -> Iterator[TimeMention]:
     for match in scanner.take(r"\b(?:12\s?)?(?:noon|midday|(?P<night>midnight))\b"):
         yield TimeMention(*match.span(), 0 if match["night"] else 720, exact=True)
     for match in scanner.take(
-        rf"""\b(?:half(?:\s+past)?|(?P<by>(?:a\s+)?quarter|twenty|ten|five|[12]0|25)\s+(?P<way>past|to))
+        rf"""\b(?:half(?:[\s-]+past)?|(?P<by>(?:a\s+)?quarter|twenty|fifteen|ten|five|[12][05])(?:\s+min(?:ute)?s?)?
+        \s+(?P<way>past|to|before))
         [\s-]+{_HOUR}\b(?![:.]\d){_HALF}?{_ISH}(?!\s*(?:people|pax|of\s+us))"""
     ):
         by = (match["by"] or "30").lower()
         minutes = 15 if "quarter" in by else number(by)
-        yield _clock(match, offset=-minutes if (match["way"] or "").lower() == "to" else minutes)
+        yield _clock(match, offset=-minutes if (match["way"] or "").lower() in ("to", "before") else minutes)
     # Of "7-9pm" only the start matters, and the end lends it am or pm.
     for match in scanner.take(
         rf"{_START}(?P<hour>1[0-2]|[1-9])(?:[:.](?P<minute>[0-5]\d))?\s?[-–]\s?(?P<end>1[0-2]|[1-9])(?:[:.][0-5]\d)?{_HALF}"
@@ -122,9 +124,10 @@ def find_times(scanner: Scanner, *, after_iso_date: bool) -> Iterator[TimeMentio
         crosses_twelve = int(match["hour"]) % 12 > int(match["end"]) % 12
         yield _clock(match, offset=720 if crosses_twelve else 0)
     for pattern in (
-        rf"{_START}{_HOUR}(?:[:. ]?(?P<minute>[0-5]\d)|:[0-5]\d:00)?{_ISH}{_HALF}{_ISH}",
+        rf"{_START}{_HOUR}(?:[:. ]?(?P<minute>[0-5]\d)(?::[0-5]\d)?)?{_ISH}{_HALF}{_ISH}",
         rf"{_START}{_HOUR}[:.h](?P<minute>[0-5]\d)(?::[0-5]\d)?{_ISH}\b(?!\s*(?:%|each|quid|bucks|pp|per)\b|\.\d)",
-        rf"{_START}(?<!for\s)(?P<hour>1\d|2[0-3])\s?(?:h|uhr)\b",
+        rf"{_START}(?<!for\s)(?P<hour>1\d|2[0-3])\s?(?:h|hr|uhr)\b",
+        rf"{_START}{_HOUR}(?=\s+(?:in\s+the\s+(?:morning|afternoon|evening)|at\s+night)\b)",
         rf"{_START}{_HOUR}[\s-](?P<minute>thirty|fifteen|forty[\s-]five|30|15|45)\b{_HALF}?(?!\s*min)",
         rf"{_START}{_HOUR}(?P<minute>[0-5][05])?(?:\s?-?ish|\s?o['’]?\s?clock)\b(?!\s*(?:people|pax|of\s+us))",
     ):

@@ -9,13 +9,20 @@ NUMBERS = {word: value for value, word in enumerate(_ONE_TO_TWENTY.split(), star
 NUMBERS |= {"thirty": 30, "forty": 40, "forty five": 45, "forty-five": 45, "ninety": 90}
 NUMBER = rf"(?:\d{{1,3}}|{'|'.join(map(re.escape, sorted(NUMBERS, key=len, reverse=True)))})"
 
+_FIRST_TO_TWENTIETH = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth
+    fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
+ORDINALS = {word: value for value, word in enumerate(_FIRST_TO_TWENTIETH.split(), start=1)}
+ORDINALS |= {f"twenty {word}": 20 + value for word, value in ORDINALS.items() if value < 10}
+ORDINALS |= {"thirtieth": 30, "thirty first": 31}
+ORDINAL = "(?:{})".format("|".join(sorted(ORDINALS, key=len, reverse=True)).replace(" ", r"[\s-]"))
+
 TAKEN = "\x00"
 """Stands where a pattern has already read the text."""
 
 
 def number(word: str) -> int:
-    """The value of a `NUMBER`, or of "a" or "an"."""
-    return int(word) if word.isdecimal() else NUMBERS.get(word.lower(), 1)
+    """The value of a `NUMBER` or an `ORDINAL`, or of "a" or "an"."""
+    return int(word) if word.isdecimal() else (NUMBERS | ORDINALS).get(re.sub(r"[\s-]", " ", word.lower()), 1)
 
 
 class Scanner:

@@ -163,3 +163,11 @@ async def test_finishing_saves_the_second_call_unless_a_result_needs_checking(ta
     await talk.turn(f"Mia: {PROPOSAL}")
     record = await talk.turn("Tom: count me in")
     assert (record.tier, record.model_calls, record.why) == ("model", calls, ["At once.", "Checked."][calls - 1])
+
+
+async def test_a_question_that_the_model_passes_over_is_answered_even_beside_a_new_card(talk, gemini):
+    gemini.will(reply(PROPOSE), text("Done."))
+    await talk.hear(f"Mia: {PROPOSAL}")
+    await talk.hear("Tom: astra, is it far?", "Raj: astra, is it dear?", to_astra=True)
+    await talk.turn("Ana: ha")
+    assert [said.split()[0] for said in await talk.said()] == ["Dinner:", "Sorry,"]

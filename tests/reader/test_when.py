@@ -246,3 +246,29 @@ def test_ways_to_move_a_plan(text, start):
 )
 def test_the_outing_and_the_day_settle_am_or_pm(text, hour):
     assert resolve_when(text, MONDAY).at.hour == hour
+
+
+@pytest.mark.parametrize(
+    ("text", "day", "at"),
+    [
+        ("sat 20 at 7", march(20), time(19)),
+        ("fri 20", FRIDAY, None),
+        ("march twenty-second", march(22), None),
+        ("monday the fifteenth, 7 p.m.", march(15), time(19)),
+        ("two weeks on friday", march(19), None),
+        ("a week from tomorrow", march(9), None),
+        ("3 days from now", march(4), None),
+        ("in a fortnight", march(15), None),
+        ("the 15th of next month", date(2027, 4, 15), None),
+        ("last friday of the month", march(26), None),
+        ("1st saturday in april", date(2027, 4, 3), None),
+        ("23.04.2027 14:55", date(2027, 4, 23), time(14, 55)),
+        ("23/sep, 11 in the morning", date(2027, 9, 23), time(11)),
+        ("new year's eve, half-past 8", date(2027, 12, 31), time(20, 30)),
+        ("20 min past eight", None, time(20, 20)),
+        ("an hour from now", march(1), time(19, 2)),
+        ("you may first want to ask", None, None),
+    ],
+)
+def test_rarer_ways_to_name_a_start(text, day, at):
+    assert resolve_when(text, MONDAY) == When(day, at)
