@@ -109,7 +109,9 @@ def _named(match: re.Match[str], today: date, planned: date | None) -> DayMentio
         day = today + timedelta(days=7 - today.weekday() + weekday)
     elif planned and not which:
         # "Friday instead" of a Saturday three weeks off is the Friday of that week.
-        day = max(coming, planned + timedelta(days=weekday - planned.weekday()))
+        # Sunday and Monday are neighbours, though their weeks differ.
+        apart = weekday - planned.weekday()
+        day = max(coming, planned + timedelta(days={6: -1, -6: 1}.get(apart, apart)))
     else:
         return DayMention(*match.span(), coming, recurs=not which)
     return DayMention(*match.span(), day)

@@ -39,7 +39,7 @@ _COUNTED = re.compile(
 
 # "7" is whichever seven o'clock lies nearer to the usual hour.
 _PART_OF_DAY = {r"morning": 7.0, r"afternoon|arvo": 15.0, r"evening|night|tonight|tonite": 20.0}
-_MEALS = {r"breakfast|brekkie|sunrise": 8.0, r"brunch": 11.0, r"lunch": 13.0, r"dinner|supper": 19.5}
+_MEALS = {r"breakfast|brekkie|brekky|sunrise": 8.0, r"brunch|morning tea": 11.0, r"lunch": 13.0, r"dinner|supper": 19.5}
 _OUTINGS = {
     r"drinks?|pub|pints?|beers?|cocktails?|bar|karaoke|party|gig|club|clubbing|movie|film|cinema|jazz|comedy|concert"
     r"|quiz|trivia|ghost|dancing|salsa|rave|theat(?:re|er)|stargazing|wine": 20.0,

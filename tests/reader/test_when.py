@@ -240,6 +240,11 @@ def test_ways_to_move_a_plan(text, start):
     assert f"{datetime.combine(when.day or FRIDAY, when.at or time(19)):%a %d %H:%M}" == start
 
 
+@pytest.mark.parametrize(("text", "planned", "day"), [("sunday instead", 15, 14), ("monday instead", 14, 15)])
+def test_a_neighbouring_day_is_meant_across_the_weeks_end(text, planned, day):
+    assert resolve_when(text, MONDAY, day=march(planned)).day == march(day)
+
+
 @pytest.mark.parametrize(
     ("text", "hour"),
     [("jazz thursday 10:30", 22), ("ghost walk sat 7.30", 19), ("tennis sunday at 9", 9), ("tennis tuesday at 9", 21)],
