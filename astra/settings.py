@@ -56,6 +56,7 @@ class Settings(BaseSettings):
     contact_phone: str | None = None
 
     browser: Path | None = None
+    cdp: str | None = None
     allow_hosts: Annotated[list[str], NoDecode] = []
 
     @field_validator("allow_hosts", "telegram_chats", mode="before")

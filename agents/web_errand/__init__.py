@@ -13,19 +13,16 @@ MOST_ROUNDS = 60
 
 
 def build_web_errand(model: BaseLlm | None) -> BaseAgent:
+    workers = [build_steps_provider(model), build_code_generator(model), build_code_runner(), build_verifier(model)]
+    about = "Makes, changes or cancels a booking on the venue's own site."
+    return compose(about, workers, build_reporter(), MOST_ROUNDS)
+
+
+def compose(about: str, workers: list[BaseAgent], reporter: BaseAgent, most_rounds: int) -> BaseAgent:
     rounds = LoopAgent(
         name="rounds",
         description="Plans, acts and checks until the job is done or cannot be.",
-        sub_agents=[
-            build_steps_provider(model),
-            build_code_generator(model),
-            build_code_runner(),
-            build_verifier(model),
-        ],
-        max_iterations=MOST_ROUNDS,
+        sub_agents=workers,
+        max_iterations=most_rounds,
     )
-    return SequentialAgent(
-        name="web_errand",
-        description="Makes, changes or cancels a booking on the venue's own site.",
-        sub_agents=[rounds, build_reporter()],
-    )
+    return SequentialAgent(name="web_errand", description=about, sub_agents=[rounds, reporter])

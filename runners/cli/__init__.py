@@ -8,7 +8,7 @@ import warnings
 import click
 
 from astra.errors import AstraError, BadInputError
-from astra.runners.cli import book, chat, demo, eval, install, memory, replay, serve
+from astra.runners.cli import book, chat, demo, do, eval, install, memory, replay, serve
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -32,6 +32,7 @@ for command in (
     replay.replay,
     memory.memory,
     book.book,
+    do.do,
     serve.serve,
     install.install,
     eval.evaluate,

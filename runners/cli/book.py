@@ -3,12 +3,9 @@
 import asyncio
 import gc
 import json
-import os
 import re
 import sys
-import threading
 import time
-from concurrent.futures import Future
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +13,7 @@ from typing import TYPE_CHECKING
 import click
 
 from astra.errors import BadInputError
+from astra.runners.cli.prompts import check_script_path, printable, read_answer, read_line
 
 if TYPE_CHECKING:
     from astra.bookings import Outcome
@@ -50,10 +48,7 @@ def book(
 
     settings = load_settings()
     job = _read_job(url, start, party, contact, settings).model_copy(update={"wants_script": script is not None})
-    if script and not (script.parent.is_dir() and os.access(script.parent, os.W_OK)):
-        raise BadInputError(
-            f"--save-script cannot write in {script.parent}: name a file in a folder that you can write in."
-        )
+    check_script_path(script)
     operator, began = Operator(), time.monotonic()
     try:
         if yes or _approves(job):
@@ -99,29 +94,14 @@ class Operator:
                     self.model_calls = usage.calls
 
     async def before_step(self, step: str) -> None:
-        click.echo(f"  {_printable(step)}", err=True)
+        click.echo(f"  {printable(step)}", err=True)
 
     async def before_commit(self) -> None:
         self.committed = True
 
     async def ask(self, question: "Question") -> str | None:
-        click.echo(_printable(question.text), err=True)
-        line: Future[str] = Future()
-        line.set_running_or_notify_cancel()
-        # Not asyncio.to_thread, whose thread would keep Ctrl-C waiting for a line.
-        threading.Thread(target=lambda: line.set_result(_read_line()), daemon=True).start()
-        return await asyncio.wrap_future(line) or None
-
-
-def _read_line() -> str:
-    # Unbuffered, since Python aborts at exit if a thread still holds the buffer's lock.
-    stream = getattr(sys.stdin.buffer, "raw", sys.stdin.buffer)
-    return stream.readline().decode(sys.stdin.encoding, "replace").strip()
-
-
-def _printable(text: str) -> str:
-    """A site's words must not steer the terminal."""
-    return "".join(character for character in text if character.isprintable())
+        click.echo(printable(question.text), err=True)
+        return await read_answer() or None
 
 
 def _read_job(url: str, start: str, party: str, given: dict[str, str | None], settings: "Settings") -> "Job":
@@ -162,7 +142,7 @@ def _approves(job: "Job") -> bool:
     under = ", ".join(filter(None, job.contact.model_dump().values())) or "details to be asked for"
     click.echo(f"{job.details.url}\n{_when(job.details.start)}, party of {job.details.party}\nUnder: {under}", err=True)
     click.echo("Book it? [y/N] ", err=True, nl=not sys.stdin.isatty())
-    return _read_line().lower() in ("y", "yes")
+    return read_line().lower() in ("y", "yes")
 
 
 def _show(outcome: "Outcome", model_calls: int, seconds: float, *, as_json: bool) -> None:
@@ -182,6 +162,6 @@ def _show(outcome: "Outcome", model_calls: int, seconds: float, *, as_json: bool
             "Free instead": "; ".join(map(_when, outcome.alternatives)),
         }
         click.echo(
-            "\n".join([outcome.status, *(f"{label}: {_printable(text)}" for label, text in extras.items() if text)])
+            "\n".join([outcome.status, *(f"{label}: {printable(text)}" for label, text in extras.items() if text)])
         )
-    click.echo(_printable(outcome.reason), err=True)
+    click.echo(printable(outcome.reason), err=True)

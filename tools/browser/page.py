@@ -7,7 +7,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 Zone = Literal["main", "nav", "footer"]
-TOGGLES = ("checkbox", "radio", "switch", "menuitemradio")
+TOGGLES = ("checkbox", "radio", "switch", "menuitemradio", "menuitemcheckbox")
 
 
 class Line(BaseModel):
@@ -20,6 +20,9 @@ class Option(BaseModel):
     label: str
     value: str
     disabled: bool
+    ref: str = ""
+    gloss: str = ""
+    """A language's name in English. This and `ref` are read only in a search for a setting."""
 
 
 class Control(BaseModel):
@@ -71,6 +74,12 @@ class Control(BaseModel):
     """Whether there is such a box. If not, `after` is what follows it on its line."""
     owner: str = ""
     """The ref of the control whose click brought it up."""
+    section: str = ""
+    """The heading that it comes under. This and the next two are read only in a search for a setting."""
+    trail: str = ""
+    """Its place in the markup, which outlasts a change of language."""
+    secret: bool = False
+    """It holds a password or key, whose value is never read."""
 
     @property
     def is_toggle(self) -> bool:

@@ -15,15 +15,21 @@ Each run really does the job, and makes none of Astra's checks. The defaults at 
 
 
 def write_program(
-    recipe: Recipe, url: str, defaults: Mapping[str, str], browser: Path, derive: Derive | None = None
+    recipe: Recipe,
+    url: str,
+    defaults: Mapping[str, str],
+    browser: Path,
+    derive: Derive | None = None,
+    signed_in: Mapping[str, str] | None = None,
 ) -> str:
     """Each of `defaults` becomes an option. `derive` turns the options into the recipe's parameters; its whole module
     is copied in, so that must import only the standard library. A site's words enter the code only through repr."""
     parts = [_without_docstring(_source("standalone.py"))]
     parts += [_without_docstring(inspect.getsource(inspect.getmodule(derive) or derive))] if derive else []
     lines = [_line(step, after) for step, after in zip(recipe.steps, [*recipe.steps[1:], None], strict=True)]
-    lines.append(f"site.expect({recipe.proof!r})")
+    lines += [] if signed_in else [f"site.expect({recipe.proof!r})"]
     arguments = {"url": url, "defaults": dict(defaults), "pinned": recipe.pinned, "browser": str(browser)}
+    arguments |= signed_in or {}
     call = "".join(f"        {name}={value!r},\n" for name, value in arguments.items())
     call += f"        derive={derive.__name__ if derive else 'dict'},\n        watch=WATCH,\n"
     parts += [

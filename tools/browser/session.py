@@ -9,9 +9,11 @@ import socket
 import sys
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Mapping
 from contextlib import asynccontextmanager, suppress
+from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, Literal
 
+from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from astra.errors import AstraError, BadInputError
@@ -19,7 +21,7 @@ from astra.settings import Settings
 from astra.tools.browser.barred import barred_name
 from astra.tools.browser.guard import Guard, PrivateAddressError, open_guard, web_host
 from astra.tools.browser.launch import find_browser
-from astra.tools.browser.page import Page
+from astra.tools.browser.page import Control, Page
 
 log = logging.getLogger(__name__)
 
@@ -30,6 +32,7 @@ INHERITED = (
     *("PATH", "HOME", "LANG", "LC_ALL", "PYTHONPATH", "LD_LIBRARY_PATH", "FONTCONFIG_PATH", "PLAYWRIGHT_NODEJS_PATH"),
     *("SYSTEMROOT", "SYSTEMDRIVE", "USERPROFILE", "LOCALAPPDATA", "PROGRAMFILES"),
 )
+DISPLAY = ("DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR")
 
 Ruling = Literal["allow", "watch", "refuse"]
 """`watch` allows a request that may alter the venue's record, and reports it if the response is lost."""
@@ -103,6 +106,18 @@ class Browser:
         """A JPEG in base64."""
         return str((await self._call(verb="screenshot"))["image"])
 
+    async def visit(self, url: str) -> Result:
+        """Load an address afresh in the owner's browser, whatever its scheme or answer."""
+        return Result(**await self._call(verb="visit", url=url))
+
+    async def mark(self, control: Control) -> str:
+        """Outline a control in the owner's browser. Returns a JPEG of it in base64, with secrets blacked out."""
+        return str((await self._call(verb="mark", frames=control.frames, ref=control.ref))["image"])
+
+    async def let_go(self) -> None:
+        """Hold none of the page's requests until the next action, so that the owner can use the tab."""
+        await self._call(verb="let_go")
+
     def failure(self, url: str) -> BrowserError:
         """Why an address did not load, and what to do about it."""
         return BarredError(url) if barred_name(web_host(url)) else BrowserError(self._explain(url))
@@ -153,8 +168,60 @@ async def _allow(held: Held) -> Ruling:
 async def open_browser(settings: Settings, trusted_hosts: Collection[str] = ()) -> AsyncIterator[Browser]:
     """A fresh, signed-out browser that is gone when the block ends, however it ends."""
     executable = await find_browser(settings)
+    async with _worker(settings, trusted_hosts) as browser:
+        await _launch(browser, settings, executable)
+        yield browser
+
+
+@asynccontextmanager
+async def open_profile(settings: Settings, trusted_hosts: Collection[str], *, headed: bool) -> AsyncIterator[Browser]:
+    """Astra's lasting profile, which keeps the owner's sign-ins."""
+    executable, profile = await find_browser(settings), settings.home.absolute() / "browser"
+    profile.mkdir(0o700, parents=True, exist_ok=True)
+    try:
+        lock = FileLock(profile / "astra.lock", blocking=False).acquire()
+    except Timeout:
+        raise BrowserError("Astra's browser is busy with another job: try again when that has ended.") from None
+    with lock:
+        async with _worker(settings, trusted_hosts, DISPLAY if headed else ()) as browser:
+            await _launch(browser, settings, executable, profile=str(profile), headed=headed)
+            yield browser
+
+
+@asynccontextmanager
+async def attach_browser(settings: Settings, endpoint: str, *, in_front: bool) -> AsyncIterator[Browser]:
+    """The owner's own Chrome, in its front tab or a new one. It stays open, and has no guard on its connections."""
+    async with _worker(settings, ()) as browser:
+        try:
+            await browser._call(cdp=endpoint, in_front=in_front)
+        except BrowserError as error:
+            log.debug("%s", error)
+            raise BadInputError(
+                f"No Chrome with an open tab answered at {endpoint}: start one with --remote-debugging-port and"
+                " its own --user-data-dir."
+            ) from error
+        yield browser
+
+
+async def _launch(browser: Browser, settings: Settings, executable: Path, **more: object) -> None:
+    sandbox = sys.platform == "win32" or os.geteuid() != 0
+    try:
+        await browser._call(
+            executable=str(executable), proxy=browser.guard.url, zone=settings.tz.key, sandbox=sandbox, **more
+        )
+    except BrowserError as error:
+        log.debug("%s", error)
+        raise BadInputError(
+            f"The browser at {executable} would not start: set ASTRA_BROWSER to a working Chrome."
+        ) from error
+
+
+@asynccontextmanager
+async def _worker(
+    settings: Settings, trusted_hosts: Collection[str], also_inherited: Collection[str] = ()
+) -> AsyncIterator[Browser]:
     with TemporaryDirectory(prefix="astra-", ignore_cleanup_errors=True) as scratch:
-        environment = {name: os.environ[name] for name in INHERITED if name in os.environ}
+        environment = {name: os.environ[name] for name in (*INHERITED, *also_inherited) if name in os.environ}
         async with open_guard([*settings.allow_hosts, *trusted_hosts]) as guard:
             process = await asyncio.create_subprocess_exec(
                 *(sys.executable, "-P", "-m", "astra.tools.browser.worker"),
@@ -167,18 +234,7 @@ async def open_browser(settings: Settings, trusted_hosts: Collection[str] = ()) 
                 limit=2**26,
             )
             try:
-                browser = Browser(process, guard)
-                sandbox = sys.platform == "win32" or os.geteuid() != 0
-                try:
-                    await browser._call(
-                        executable=str(executable), proxy=guard.url, zone=settings.tz.key, sandbox=sandbox
-                    )
-                except BrowserError as error:
-                    log.debug("%s", error)
-                    raise BadInputError(
-                        f"The browser at {executable} would not start: set ASTRA_BROWSER to a working Chrome."
-                    ) from error
-                yield browser
+                yield Browser(process, guard)
             finally:
                 guard.close()  # first, since a closing browser lets go of the requests that it holds
                 await _end(process)

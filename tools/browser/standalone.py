@@ -154,12 +154,16 @@ def run(
     pinned: dict[str, str],
     browser: str,
     watch: str,
+    profile: str = "",
+    cdp: str = "",
 ) -> None:
     options = argparse.ArgumentParser(description=sys.modules["__main__"].__doc__)
     for name, default in {"url": url, **defaults}.items():
         options.add_argument(f"--{name}", default=default)
     options.add_argument("--browser", default=browser, help="Chrome or Chromium; Playwright's own if it is not found")
     options.add_argument("--headed", action="store_true")
+    options.add_argument("--profile", default=profile, help="a browser profile that is signed in to the site")
+    options.add_argument("--cdp", default=cdp, help="the address of a running Chrome, to use in its place")
     given = vars(options.parse_args())
     try:
         values = derive({name: given[name] for name in defaults})
@@ -170,7 +174,13 @@ def run(
     with sync_playwright() as playwright:
         try:
             path = shutil.which(given["browser"])
-            context = playwright.chromium.launch(executable_path=path, headless=not given["headed"]).new_context()
+            chromium, headless = playwright.chromium, not given["headed"]
+            if given["cdp"]:
+                context = chromium.connect_over_cdp(given["cdp"]).contexts[0]
+            elif given["profile"]:
+                context = chromium.launch_persistent_context(given["profile"], executable_path=path, headless=headless)
+            else:
+                context = chromium.launch(executable_path=path, headless=headless).new_context()
             context.add_init_script(watch)
             site = Site(context, values)
             context.new_page().goto(given["url"])

@@ -27,6 +27,9 @@ Json = dict[str, Any]
 
 
 class Tab:
+    observer = OBSERVE
+    restless_seconds: float = RESTLESS_SECONDS
+
     def __init__(self, context: BrowserContext, permit: Callable[[Json], Awaitable[str]]) -> None:
         self.context = context
         self.permit = permit
@@ -42,17 +45,21 @@ class Tab:
         self.popups_due = 0
 
     async def start(self) -> None:
-        self.context.set_default_timeout(ACTION_SECONDS * 1000)
-        self.context.set_default_navigation_timeout(LOAD_SECONDS * 1000)
-        await self.context.add_init_script(WATCH)
-        await self.context.route("**/*", self._hold)
-        self.context.on("request", self._began)
-        self.context.on("response", self._answered)
-        self.context.on("requestfinished", lambda request: self._ended(request, failed=False))
-        self.context.on("requestfailed", lambda request: self._ended(request, failed=True))
+        await self._watch(self.context)
         self.context.on("dialog", self._answer)
         self.context.on("page", self._opened)
         await self.context.new_page()
+
+    async def _watch(self, scope: BrowserContext | Page) -> None:
+        scope.set_default_timeout(ACTION_SECONDS * 1000)
+        scope.set_default_navigation_timeout(LOAD_SECONDS * 1000)
+        await scope.add_init_script(WATCH)
+        await scope.route("**/*", self._hold)
+        events: Any = scope
+        events.on("request", self._began)
+        events.on("response", self._answered)
+        events.on("requestfinished", lambda request: self._ended(request, failed=False))
+        events.on("requestfailed", lambda request: self._ended(request, failed=True))
 
     @property
     def page(self) -> Page:
@@ -100,7 +107,7 @@ class Tab:
 
     async def _settle(self) -> None:
         """Wait for the requests, timers and redrawing that an action set off. Some pages never rest."""
-        patience = monotonic() + RESTLESS_SECONDS
+        patience = monotonic() + self.restless_seconds
         deadline = monotonic() + LOAD_SECONDS + READ_SECONDS
         while monotonic() < deadline:
             await asyncio.sleep(0.015)
@@ -139,7 +146,7 @@ class Tab:
 
     async def _observe_frame(self, frame: Frame, path: tuple[str, ...]) -> Json:
         number = self.frame_numbers.setdefault(frame, len(self.frame_numbers))
-        seen: Json = json.loads(await frame.evaluate(OBSERVE, f"f{number}e" if path else "e"))
+        seen: Json = json.loads(await frame.evaluate(self.observer, f"f{number}e" if path else "e"))
         items = []
         for item in seen["items"]:
             if "frame" not in item:

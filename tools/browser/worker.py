@@ -5,11 +5,13 @@ import itertools
 import json
 import sys
 import threading
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
-from playwright.async_api import Browser, Error, Playwright, async_playwright
+from playwright.async_api import Error, Playwright, async_playwright
 
+from astra.tools.browser.own_tab import OwnTab
 from astra.tools.browser.script import ForbiddenCodeError
 from astra.tools.browser.tab import Json, Tab
 
@@ -28,12 +30,15 @@ FLAGS = [
     "--blink-settings=lazyLoadEnabled=false",
 ]
 
+T = TypeVar("T")
+
 
 class Worker:
     def __init__(self) -> None:
         self.commands: asyncio.Queue[Json] = asyncio.Queue()
         self.rulings: dict[int, asyncio.Future[str]] = {}
         self.numbers = itertools.count()
+        self.profile: OwnTab | None = None
 
     def receive(self, message: Json) -> None:
         if "ruling" in message:
@@ -50,34 +55,49 @@ class Worker:
     async def serve(self, playwright: Playwright) -> None:
         setup = await self.commands.get()
         try:
-            browser = await launch(playwright, setup["executable"], sandbox=setup["sandbox"])
-        except Error as error:
-            return send({"fault": error.message.splitlines()[0]})
-        context = await browser.new_context(
-            proxy={"server": setup["proxy"], "bypass": "<-loopback>"},
-            timezone_id=setup["zone"],
-            viewport={"width": 1280, "height": 900},
-            reduced_motion="reduce",
-            accept_downloads=False,
-            service_workers="block",
-        )
-        tab = Tab(context, self.permit)
-        await tab.start()
+            tab = await self._start(playwright, setup)
+        except (Error, LookupError) as error:
+            return send({"fault": str(error).splitlines()[0]})
         send({})
-        verbs: dict[str, Any] = {"open": tab.open, "run": tab.run, "wait": tab.wait, "screenshot": tab.screenshot}
         while True:
             command = await self.commands.get()
             try:
-                send(await verbs[command.pop("verb")](**command))
+                send(await getattr(tab, command.pop("verb"))(**command))
             except (Error, ForbiddenCodeError, TimeoutError) as error:
                 send({"fault": (str(error) or "the page stopped responding").splitlines()[0]})
 
+    async def _start(self, playwright: Playwright, setup: Json) -> Tab:
+        chromium = playwright.chromium
+        if endpoint := setup.get("cdp"):
+            browser = await chromium.connect_over_cdp(endpoint, no_defaults=True)
+            own = OwnTab(browser.contexts[0], self.permit)
+            await (own.borrow(playwright, endpoint) if setup["in_front"] else own.start())
+            return own
+        options: Json = {
+            "proxy": {"server": setup["proxy"], "bypass": "<-loopback>"},
+            "timezone_id": setup["zone"],
+            "viewport": None if setup.get("headed") else {"width": 1280, "height": 900},
+            "reduced_motion": "reduce",
+            "accept_downloads": False,
+            "service_workers": "block",
+        }
+        if profile := setup.get("profile"):
+            options |= {"headless": not setup["headed"], "no_viewport": setup["headed"]}
+            context = await launch(chromium.launch_persistent_context, setup, user_data_dir=profile, **options)
+            self.profile = tab = OwnTab(context, self.permit)
+            await tab.adopt(context.pages[0])
+            return tab
+        fresh = Tab(await (await launch(chromium.launch, setup)).new_context(**options), self.permit)
+        await fresh.start()
+        return fresh
 
-async def launch(playwright: Playwright, executable: str, *, sandbox: bool) -> Browser:
-    if sandbox:
+
+async def launch(start: Callable[..., Awaitable[T]], setup: Json, **options: Any) -> T:
+    options |= {"executable_path": setup["executable"], "args": FLAGS}
+    if setup["sandbox"]:
         with suppress(Error):  # many containers cannot give Chromium its sandbox
-            return await playwright.chromium.launch(executable_path=executable, args=FLAGS, chromium_sandbox=True)
-    return await playwright.chromium.launch(executable_path=executable, args=FLAGS)
+            return await start(**options, chromium_sandbox=True)
+    return await start(**options)
 
 
 def send(message: Json) -> None:
@@ -98,6 +118,8 @@ async def main() -> None:
         await asyncio.wait([serving, asyncio.create_task(hung_up.wait())], return_when=asyncio.FIRST_COMPLETED)
         if not serving.cancel():
             serving.result()
+        if worker.profile:
+            await worker.profile.close_profile()
 
 
 if __name__ == "__main__":

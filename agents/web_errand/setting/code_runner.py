@@ -1,0 +1,75 @@
+"""Vets the bound step, and runs its code in the browser's worker."""
+
+from google.adk.agents import BaseAgent
+
+from astra.agents.running import CodeAgent, Report
+from astra.agents.web_errand.setting.code_generator import render
+from astra.agents.web_errand.setting.quest import QUEST, Quest, Step
+from astra.tools.browser.finding.doors import is_dangerous, is_door, is_search_box
+from astra.tools.browser.page import Control
+from astra.tools.browser.recipes import RecipeStep, Target
+from astra.tools.browser.session import BrowserError
+
+WAIT_SECONDS = 1.5
+
+
+def build_code_runner() -> BaseAgent:
+    return CodeAgent(name="code_runner", description="Runs the step's code in the browser's worker process.", work=_run)
+
+
+async def _run() -> Report | None:
+    quest = QUEST.get()
+    step, control, quest.fault = quest.step, quest.control, None
+    if not step or step.action in ("seek", "seek_save"):
+        return None
+    if step.spot and (fault := _refusal(quest, step, control)):
+        quest.fault = fault
+        return Report(f"# {step}: {fault}")
+    if control and step.action == "mark":
+        try:
+            quest.screenshot = await quest.browser.mark(control)
+        except BrowserError:  # the picture is a help, and no part of the proof
+            quest.screenshot = ""
+        return None
+    code = f"# {step}"
+    if step.action == "visit":
+        result = await quest.browser.visit(step.value)
+    elif step.action == "wait":
+        result = await quest.browser.wait(WAIT_SECONDS)
+    else:
+        code = render(step, control, quest.page)
+        quest.touched |= quest.may_write
+        _record(quest, step, control)
+        result = await quest.browser.run(code, {"text": step.value})
+    quest.page, quest.fault = result.page, result.error or None
+    quest.lost |= result.lost
+    return Report(code + (f"\n# {quest.fault}" if quest.fault else ""))
+
+
+def _refusal(quest: Quest, step: Step, control: Control | None) -> str | None:
+    """The last word on what may be touched, whichever tier planned the step."""
+    if not control:
+        return "it is not on the page"
+    if step.action == "mark":
+        return None
+    if control.secret or (
+        is_dangerous(control) and not control.is_field and not control.is_toggle and step.action != "pick"
+    ):
+        return "that is for a person to do"
+    if step.action == "select" and all(option.label != step.value for option in control.options):
+        return "it has no such option"
+    only_looks = is_search_box(control) if step.action == "fill" else is_door(control) or control.role == "combobox"
+    return None if quest.may_write or only_looks else "it could change something"
+
+
+def _record(quest: Quest, step: Step, control: Control | None) -> None:
+    if not control or not quest.may_write:
+        return
+    if step.action == "pick":
+        quest.acts.append(RecipeStep(action="click", target=Target(role="option", label=step.value)))
+        return
+    action: str = step.action
+    if control.is_toggle and control.role in ("checkbox", "switch"):
+        action = "uncheck" if control.chosen else "check"
+    target = Target.of(control, quest.page, control.label)
+    quest.acts.append(RecipeStep.model_validate({"action": action, "target": target, "value": step.value}))

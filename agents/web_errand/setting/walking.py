@@ -1,0 +1,100 @@
+"""Steps that change nothing: getting to a place, looking behind a door, and pointing at a control."""
+
+from astra.agents.web_errand.setting.quest import Quest, Step, Steps
+from astra.tools.browser.finding.doors import Door, asks_to_sign_in, is_address, same_site
+from astra.tools.browser.finding.settings import Setting, control_of
+from astra.tools.browser.finding.spots import Hop, Route, Spot, public_address
+from astra.tools.browser.page import Page
+
+MOST_WAITS = 5
+
+
+def is_at_hand(spot: Spot, page: Page) -> bool:
+    control = spot.on(page)
+    if not control or (control.veiled and control.href):
+        return False
+    return not control.covered
+
+
+def reach(quest: Quest, route: Route, spot: Spot, *, afresh: bool = False, translated: bool = False) -> Steps[bool]:
+    """Bring the control onto the page: from here if that can be done, else by its address, else from the start."""
+    hops = route.hops
+    stops = [*(hop.spot for hop in hops), spot]
+
+    def walk(first: int) -> Steps[bool]:
+        index = first
+        while True:
+            ahead = [n for n in range(index, len(stops)) if is_at_hand(stops[n], quest.page)]
+            if (index := max(ahead, default=index)) == len(hops):
+                return (yield from _await(quest, [spot], translated))
+            if (yield from take(quest, hops[index], translated=translated)):
+                return False
+            index += 1
+
+    if not afresh:
+        if not is_at_hand(spot, quest.page) and any(control.covered for control in quest.page.controls):
+            yield Step("press", value="Escape")
+        if any(is_at_hand(stop, quest.page) for stop in stops) and (yield from walk(0)):
+            return True
+    addressed = max((index + 1 for index, hop in enumerate(hops) if hop.url), default=0)
+    for first, url in dict.fromkeys([(addressed, route.url), (0, route.start)]):
+        if (yield Step("visit", value=url)):
+            continue
+        if (yield from _await(quest, stops[first:], translated)) and (yield from walk(first)):
+            return True
+    return False
+
+
+def _await(quest: Quest, spots: list[Spot], translated: bool) -> Steps[bool]:
+    """Wait for one of the controls, for as long as the page keeps drawing."""
+    for _ in range(MOST_WAITS):
+        if any(spot.near(quest.page, translated=translated) for spot in spots):
+            return True
+        before = quest.page.fingerprint
+        yield Step("wait")
+        if quest.page.fingerprint == before and not quest.page.busy:
+            break
+    return False
+
+
+def take(quest: Quest, hop: Hop, *, translated: bool = False) -> Steps[str | None]:
+    if hop.typed:
+        return (yield Step("fill", hop.spot, hop.typed, translated))
+    if is_address(hop.spot.href) and not is_at_hand(hop.spot, quest.page):
+        return (yield Step("visit", value=hop.spot.href))
+    return (yield Step("click", hop.spot, translated=translated))
+
+
+def look_behind(quest: Quest, doors: list[Door]) -> Steps[None]:
+    for door in doors:
+        quest.search.mark_opened(door)
+        quest.tell(f"looking in {' → '.join(map(str, door.route.then(door.hop).hops))}")
+        if not door.is_link and not (yield from reach(quest, door.route, door.hop.spot)):
+            continue
+        before = quest.page
+        fault = yield from take(quest, door.hop)
+        if fault and (door.is_link or (yield from reach(quest, door.route, door.hop.spot, afresh=True))):
+            before = quest.page
+            fault = yield (Step("visit", value=door.hop.spot.href)) if door.is_link else _again(door.hop)
+        if not fault and not door.reveals and quest.page.fingerprint == before.fingerprint and quest.page.busy:
+            yield Step("wait")
+        page = quest.page
+        if fault or page.status >= 400 or not same_site(page.url, quest.start):
+            continue
+        if asks_to_sign_in(page):
+            quest.search.met_sign_in = True
+            continue
+        moved = door.is_link or page.url != before.url
+        route = door.route.then(door.hop.model_copy(update={"url": public_address(page.url) if moved else ""}))
+        quest.search.take_in(page, route, door)
+        if door.reveals:
+            yield Step("press", value="Escape")
+
+
+def _again(hop: Hop) -> Step:
+    return Step("fill", hop.spot, hop.typed) if hop.typed else Step("click", hop.spot)
+
+
+def point_at(quest: Quest, setting: Setting, value: str | None) -> Steps[bool]:
+    spot = control_of(setting, value or setting.value)
+    return (yield from reach(quest, setting.route, spot)) and not (yield Step("mark", spot))

@@ -1,0 +1,142 @@
+"""How well a setting fits a wish, and which value the wish asks of it."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from astra.tools.browser.finding import words
+from astra.tools.browser.finding.needs import Need, needs_behind
+from astra.tools.browser.finding.settings import Setting
+from astra.tools.browser.finding.values import Aim, aims
+from astra.tools.browser.finding.wishes import Wish, read_wish
+from astra.tools.local.encoder import embed
+
+LEAD = 0.07
+CLOSE_LOOKS = 25
+
+
+@dataclass(frozen=True)
+class Fit:
+    setting: Setting
+    value: str | None
+    """None where the wish does not say."""
+    score: float
+    said: float = 0
+    """The share of the wish that the setting and its surroundings account for."""
+    named: float = 0
+    """The share of the setting's label, or of the option's, that the wish says."""
+    is_clear: bool = False
+    """Whether the wish leaves no doubt about the value."""
+    strays: int = 0
+    """How many weighty words of the wish nothing here accounts for."""
+
+    @property
+    def is_exact(self) -> bool:
+        return self.is_clear and self.said >= 0.9 and self.named >= 0.8
+
+    @property
+    def is_good(self) -> bool:
+        whole = (self.said >= 0.8 and self.named >= 0.45) or (self.said >= 0.62 and self.named >= 0.8)
+        return self.is_clear and whole
+
+
+@lru_cache(maxsize=65536)
+def closeness(one: str, other: str) -> float:
+    first, second = embed([one.lower(), other.lower()])
+    return float(first @ second)
+
+
+def fit(wish: Wish, setting: Setting, *, closely: bool = True) -> Fit:
+    return max((_fit(wish, setting, aim, closely) for aim in aims(wish, setting)), key=lambda found: found.score)
+
+
+def _fit(wish: Wish, setting: Setting, aim: Aim, closely: bool) -> Fit:
+    asked = words.content(aim.subject)
+    label, option = words.content(re.sub(r"\(.*?\)", "", setting.label) or setting.label), words.content(aim.option)
+    surroundings = (
+        (1.0, (*words.content(setting.label), *option)),
+        (0.95, words.content(f"{setting.spot.group} {setting.section}")),
+        (0.85, words.content(" ".join([*setting.route.labels, setting.heads, setting.title]))),
+        (0.8, words.content(setting.help)),
+        (0.7, words.content(_markup(setting))),
+    )
+    columns = [
+        [worth * score for score in words.matches(asked, among, loosely=closely and worth > 0.9)]
+        for worth, among in surroundings
+    ]
+    scores = [max(row) for row in zip(*columns, strict=True)]
+    said = words.share(asked, scores)
+    named = words.covered(label, asked, loosely=closely)
+    if aim.stands_alone:
+        named = max(named, 0.9 * aim.named)
+    text = f"{setting.label}: {aim.option}" if aim.option else setting.label
+    meaning = closeness(aim.subject, text)
+    if closely:
+        meaning = max(meaning, closeness(aim.subject, f"{setting.section} {text}. {setting.help[:120]}"))
+    rivals = [word for word, score in zip(asked, scores, strict=True) if score < 0.7]
+    clashes = any(words.are_rivals(word, other) for word in rivals for other in (*label, *option))
+    score = 0.4 * said + 0.22 * named + 0.38 * meaning - 0.1 * clashes
+    score += 0.04 * (aim.value is not None) - 0.03 * (aim.value == setting.value)
+    score -= 0.05 * (setting.kind in ("command", "manual")) + 0.03 * setting.disabled
+    strays = sum(score < 0.3 and words.weight(word) == 1 for word, score in zip(asked, scores, strict=True))
+    return Fit(setting, aim.value, score, said, named, aim.is_clear and not clashes, strays)
+
+
+def _markup(setting: Setting) -> str:
+    name = "".join(re.findall(r'"(.*?)"', setting.spot.css)[:1])
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+
+
+class Ranker:
+    """Ranks every setting quickly, and the best of them again with more care."""
+
+    def __init__(self, wish: Wish) -> None:
+        self.wish = wish
+        self.needs: list[tuple[Need, float]] = needs_behind(wish)
+        self._fits: dict[tuple[object, ...], Fit] = {}
+
+    def rank(self, settings: list[Setting]) -> list[Fit]:
+        rough = sorted((self._best(setting, False) for setting in settings), key=lambda found: -found.score)
+        close = sorted((self._best(found.setting, True) for found in rough[:CLOSE_LOOKS]), key=lambda f: -f.score)
+        return close + rough[CLOSE_LOOKS:]
+
+    def _best(self, setting: Setting, closely: bool) -> Fit:
+        key = (setting.key, setting.value, len(setting.options), closely)
+        if key not in self._fits:
+            self._fits[key] = self._with_needs(fit(self.wish, setting, closely=closely), closely)
+        return replace(self._fits[key], setting=setting)
+
+    def _with_needs(self, direct: Fit, closely: bool) -> Fit:
+        """A wish that names no setting may be a common need, which says what such settings are called."""
+        best = direct
+        for need, likeness in self.needs:
+            for remedy in need.remedies:
+                through = fit(read_wish(remedy), direct.setting, closely=False)
+                score = direct.score + max(0.0, likeness * through.score * through.said**0.5 - direct.score) * 0.8
+                if score > best.score:
+                    is_guess = direct.value is None and direct.setting.kind not in ("text", "number")
+                    value = through.value if is_guess or (through.is_clear and not direct.is_good) else direct.value
+                    best = replace(direct, score=score, value=value, is_clear=direct.is_clear and value == direct.value)
+        return best
+
+
+def certain(fits: list[Fit]) -> Fit | None:
+    """The one fit that may be acted on unasked: it says what the wish says, and no other comes close."""
+    if not fits or not (best := fits[0]).is_good or best.setting.disabled:
+        return None
+    if best.value == best.setting.value and not best.is_exact:  # few people ask for what they have
+        return None
+    for other in fits[1:6]:
+        if best.score - other.score < LEAD and not _is_twin(best, other):
+            return None
+    return best
+
+
+def _is_twin(best: Fit, other: Fit) -> bool:
+    """One setting that can be reached in two places."""
+    one, two = best.setting, other.setting
+    for item, listed in ((one, other), (two, best)):
+        if item.spot.role == "menuitem" and listed.value and words.split(item.label) == words.split(listed.value):
+            return True
+    same_label = words.content(one.label) == words.content(two.label) and one.section == two.section
+    return best.value == other.value and same_label and one.spot.group == two.spot.group and one.value == two.value

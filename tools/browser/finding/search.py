@@ -1,0 +1,197 @@
+"""A best-first search of one site: the settings seen so far, and which door to open next."""
+
+import re
+from dataclasses import replace
+from time import monotonic
+
+from astra.tools.browser.finding import words
+from astra.tools.browser.finding.doors import MENU, SECTION, SETTINGS, Door, doors_on, is_search_box
+from astra.tools.browser.finding.ranking import Fit, Ranker, certain, closeness
+from astra.tools.browser.finding.settings import Setting, Value, settings_on
+from astra.tools.browser.finding.spots import Hop, Route, Spot
+from astra.tools.browser.finding.wishes import read_wish
+from astra.tools.browser.page import Page
+
+MOST_DOORS = 45
+MOST_SECONDS = 150
+DEEPEST = 7
+LEAST_PROMISE = 0.3
+SECOND_LOOKS = 5
+"""How many more doors are opened after a good fit that is not exact."""
+
+MAKES = re.compile(r"^(add|new|create)\b|/(new|add|create)\b", re.I)
+
+Key = tuple[str, ...]
+
+
+class Search:
+    def __init__(self, goal: str, start: str) -> None:
+        self.wish = read_wish(goal)
+        self.ranker = Ranker(self.wish)
+        self.start = Route(start=start)
+        self.places: list[Route] = []
+        self.settings: dict[Key, Setting] = {}
+        self.unshown: set[Key] = set()
+        """Settings that a model has not been told of."""
+        self.doors: dict[Key, Door] = {}
+        self.opened: set[Key] = set()
+        self.box: Door | None = None
+        self.met_sign_in = False
+        self._promises: dict[Key, float] = {}
+        self._fits: list[Fit] | None = None
+        self._settled_at: dict[Key, int] = {}
+        self._began = monotonic()
+
+    def take_in(self, page: Page, route: Route, through: Door | None = None) -> None:
+        self.places.append(route)
+        self._fits = None
+        if through and through.reveals:
+            return self._take_options(page, self.settings[through.hop.spot.key])
+        for setting in settings_on(page, route):
+            if setting.key not in self.settings:
+                self.settings[setting.key] = setting
+                self.unshown.add(setting.key)
+                if setting.kind == "choice" and not setting.options and not setting.disabled:
+                    self._add(Door(route, Hop(spot=setting.spot), setting.section, reveals=True))
+        for door in doors_on(page, route) if len(route.hops) < DEEPEST else []:
+            self._add(door)
+        boxes = [control for control in page.controls if is_search_box(control) and not control.veiled]
+        for control in boxes if not self.box else []:
+            if SETTINGS.search(f"{control.label} {control.placeholder} {control.markup}"):
+                self.box = Door(route, Hop(spot=Spot.of(control, page)), "")
+                for query in self._queries():
+                    self.search_for(query)
+        return None
+
+    def _add(self, door: Door) -> None:
+        known = self.doors.setdefault(door.key, door)
+        promise = self._promise(door)
+        known.about = known.about or door.about
+        self._promises[door.key] = max(promise, self._promises.get(door.key, 0))
+
+    def _take_options(self, page: Page, setting: Setting) -> None:
+        picker = setting.spot.near(page)
+        own = [Value(label=o.label, code=o.value, gloss=o.gloss) for o in picker.options] if picker else []
+        listed = [Value(label=c.label, gloss=c.help) for c in page.controls if c.role == "option" and not c.disabled]
+        setting.options = own or listed
+        self.unshown.add(setting.key)
+
+    def _queries(self) -> list[str]:
+        """A site's search wants its own words, and few of them."""
+        plain = [reading.subject for reading in self.wish.readings if reading.is_plain][:1] or [self.wish.core]
+        queries = []
+        for text in [*plain, *(need.remedies[0] for need, _ in self.ranker.needs[:1])]:
+            kept = [word for word in words.content(text) if word.isalpha() and words.weight(word) == 1]
+            runs = "".join(f"{word} " if word in kept else "|" for word in words.split(text)).split("|")
+            queries += [" ".join(max(runs, key=len).split()[-2:]), max(kept, key=len, default="")]
+        return list(dict.fromkeys(filter(None, queries)))[:3]
+
+    def search_for(self, query: str) -> list[Door]:
+        if not self.box or not query.strip():
+            return []
+        door = replace(self.box, hop=Hop(spot=self.box.hop.spot, typed=query.strip()[:60]))
+        self._add(door)
+        return [door]
+
+    def _is_inside(self, route: Route) -> bool:
+        """Whether the route has entered the site's settings."""
+        said = " ".join([*route.labels, route.url.partition("//")[2]])
+        return bool(SETTINGS.search(said) or re.search(r"\baccount\b", said, re.I))
+
+    def _promise(self, door: Door) -> float:
+        """How likely a door is to lead to any setting, plus how near its words are to the wish."""
+        inside = self._is_inside(door.route)
+        if door.hop.typed:
+            return 0.95 - 0.1 * sum(bool(other.hop.typed) and other is not door for other in self.doors.values())
+        label, markup = door.label, re.sub(r"(?<=[a-z])(?=[A-Z])", " ", door.markup)
+        if door.reveals:
+            base = 0.0
+        elif MAKES.search(f"{label} {door.path}"):
+            base = 0.05
+        elif SETTINGS.search(label) or (not label and SETTINGS.search(f"{markup} {door.path}")):
+            base = 0.6 if inside else 1.0
+        elif (
+            (SETTINGS.search(door.path) and (inside or SECTION.search(label)))
+            or SECTION.search(label)
+            or (door.opens and re.search(r"avatar|user|account|profile", f"{markup} {door.about}", re.I))
+        ):
+            base = 0.5
+        elif door.is_link:
+            base = 0.36 if inside and (SECTION.search(door.path) or self._stays_inside(door)) else 0.05
+        else:
+            base = 0.4 if inside else 0.36 if door.opens or MENU.search(f"{label} {markup}") else 0.15
+        return base + self._nearness(door) * (1 if base > 0.3 or door.reveals else 0.4) - 0.015 * len(door.route.hops)
+
+    def _stays_inside(self, door: Door) -> bool:
+        found = SETTINGS.search(door.route.url) or re.search("account", door.route.url)
+        return bool(found and door.hop.spot.href.startswith(door.route.url[: found.end()]))
+
+    def _nearness(self, door: Door) -> float:
+        if not (text := f"{door.label} {door.about}".strip() or door.path):
+            return 0.0
+        label, about = words.content(door.label or door.path), words.content(text)
+        asked = self.wish.words
+        near = (
+            0.3 * words.covered(label, asked)
+            + 0.3 * words.covered(asked, about)
+            + 0.5 * closeness(self.wish.core, text[:160])
+        )
+        for need, likeness in self.ranker.needs:
+            usual = words.content(f"{need.sections} {' '.join(need.remedies)}")
+            through = 0.3 * words.covered(label, usual) + 0.5 * closeness(need.remedies[0], text[:160])
+            near = max(near, likeness * through)
+        return max(0.0, near - 0.05)
+
+    def mark_opened(self, door: Door) -> None:
+        self.opened.add(door.key)
+
+    @property
+    def fits(self) -> list[Fit]:
+        if self._fits is None:
+            self._fits = self.ranker.rank(list(self.settings.values()))
+        return self._fits
+
+    @property
+    def is_spent(self) -> bool:
+        return len(self.opened) >= MOST_DOORS or monotonic() > self._began + MOST_SECONDS
+
+    def frontier(self) -> list[Door]:
+        closed = [door for key, door in self.doors.items() if key not in self.opened]
+        return sorted(closed, key=lambda door: -self._promises[door.key])
+
+    def front_door(self) -> Door | None:
+        """The way into the settings, if it is in plain sight and has not been taken."""
+        if any(map(self._is_inside, self.places)):
+            return None
+        return next((door for door in self.frontier() if SETTINGS.fullmatch(door.label)), None)
+
+    def next_door(self) -> Door | None:
+        """None once looking further is not worth it."""
+        doors = [door for door in self.frontier() if self._promises[door.key] >= LEAST_PROMISE]
+        if self.is_spent or not doors:
+            return None
+        if best := certain(self.fits):
+            since = len(self.opened) - self._settled_at.setdefault(best.setting.key, len(self.opened))
+            if best.is_exact and self._is_inside(best.setting.route):
+                doors = [door for door in doors if self._is_named(door, best)]
+            if since >= SECOND_LOOKS:
+                return None
+        return next(iter(doors), None)
+
+    def _is_named(self, door: Door, best: Fit) -> bool:
+        """Whether the wish names this door with a word that the best fit's own label and section lack."""
+        own = words.content(f"{best.setting.name} {best.value}")
+        rest = [word for word in self.wish.words if not any(words.same(word, other) for other in own)]
+        return words.covered(words.content(door.label), rest) >= 0.5
+
+    def id_of(self, found: Door | Setting) -> str:
+        if isinstance(found, Door):
+            return f"d{list(self.doors).index(found.key)}"
+        return f"s{list(self.settings).index(found.key)}"
+
+    def doors_named(self, ids: list[str]) -> list[Door]:
+        closed = {self.id_of(door): door for door in self.frontier()}
+        return [closed[name] for name in dict.fromkeys(ids) if name in closed]
+
+    def setting_named(self, name: str) -> Setting | None:
+        return {f"s{index}": setting for index, setting in enumerate(self.settings.values())}.get(name)

@@ -1,0 +1,104 @@
+"""What a wish says: its subject, which way it points, and any value that it names."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from astra.tools.browser.finding import words
+
+QUOTED = re.compile(r"""(?<!\w)(?:"([^"]+)"|“([^”]+)”|‘([^’]+)’|'(.+?)'(?!\w))""")
+ADDRESS = re.compile(
+    r"(?:https?://|www\.)\S*[^\s.,;!?)]|[^\s@]+@[^\s@]+\.\w+|\b[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}\b(?:/\S*\w)?"
+)
+NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
+LEADS_TO_VALUE = re.compile(
+    r"(?:\s(?:to say|to read|to be|to|as|is now|is|should be|should say|says|reads)\s|\s?[:=]\s)", re.I
+)
+NAME = re.compile(r"(?<=\s)(?!I\b)[^\W\d_a-z][\w'’-]*(?:,? (?!I\b)[^\W\d_a-z][\w'’-]*)*")
+COURTESY = re.compile(r"(?:,?\s+(?:please|pls|thanks|thank you|for me|instead|now|from now on))*[\s.!?]*$", re.I)
+OLD_VALUE = re.compile(
+    r"\s(?:from\s(?!now\b)\S+(?:\s\S+){0,2}?(?=\sto\s)|(?:instead of|rather than)\s.*|(?<=,\s)not\s.*)", re.I
+)
+MORE = re.compile(
+    r"\b(bigger|larger|increase|enlarge|raise|higher|louder|faster|wider"
+    r"|too (small|tiny|low|quiet|slow|short|narrow))\b"
+)
+LESS = re.compile(
+    r"\b(smaller|decrease|shrink|lower|quieter|slower|shorter|too (big|large|huge|high|loud|fast|long|wide))\b"
+)
+SECRET = r"(?:pass(?:word|code|phrase)|\bpin\b|api key|\btoken|\bsecret)"
+TOLD_SECRET = (
+    re.compile(
+        rf"({SECRET}(?:\s(?:for|on|of|at)\s\S+)?(?:\s(?:field|box))?)"
+        r"(?:\s(?:from|to|is|as|with)\s|\s?[:=]\s?)(?!o(?:n|ff)\b).+",
+        re.I,
+    ),
+    re.compile(rf"({SECRET})\s(?:[\"“'‘]|\S*[\d_!@#$%^&*]|(?=\S+$)(?<=with password )).*", re.I),
+    re.compile(
+        rf"\b(?:type|enter|put|use|fill in)\s+(?:\S+|[\"“'].*[\"”'])"
+        rf"\s+(?:in|into|as|for)\s((?:\S+\s){{0,3}}?{SECRET}\b)",
+        re.I,
+    ),
+)
+
+
+def without_secrets(goal: str) -> str:
+    """Astra never types a password, so one that is told to it is dropped before anything else sees the goal."""
+    for pattern in TOLD_SECRET:
+        goal = pattern.sub(r"\1", goal)
+    return re.sub(r"(?<=://)[^/\s]*@", "", goal)
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One way to cut a wish into what is to be set, and the text or number to put there."""
+
+    subject: str
+    value: str
+    is_plain: bool
+    """Whether the wish marks the value off, with quotes or a word such as "to"."""
+
+
+@dataclass(frozen=True)
+class Wish:
+    text: str
+
+    @cached_property
+    def core(self) -> str:
+        """Without the value that is to be given up."""
+        return OLD_VALUE.sub("", self.text) if not QUOTED.search(self.text) else self.text
+
+    @cached_property
+    def words(self) -> words.Words:
+        return words.content(self.core)
+
+    @cached_property
+    def polarity(self) -> int:
+        """The first clause that points either way decides."""
+        clauses = re.split(r"[,;.!?]\s|\s[-–—]\s", self.core)
+        found = [sign for clause in clauses if (sign := words.polarity(clause))]
+        return -1 if -1 in found else found[0] if found else 0
+
+    @cached_property
+    def direction(self) -> int:
+        """1 for more and -1 for less, where it names no amount."""
+        text = self.text.lower()
+        return 0 if NUMBER.search(text) else bool(MORE.search(text)) - bool(LESS.search(text))
+
+    @cached_property
+    def readings(self) -> list[Reading]:
+        text = COURTESY.sub("", self.core)
+        quoted = [(found.span(), found[found.lastindex or 0]) for found in QUOTED.finditer(text)]
+        marked = [*quoted[-1:], *((found.span(), found[0]) for found in ADDRESS.finditer(text) if not quoted)]
+        if not marked or (quoted and LEADS_TO_VALUE.match(text, quoted[-1][0][1])):  # the quotes may hold the label
+            marked += [((found.start(), len(text)), text[found.end() :]) for found in LEADS_TO_VALUE.finditer(text)]
+        numbers = [(found.span(), found[0]) for found in NUMBER.finditer(text)]
+        marked += numbers if len(numbers) == 1 else []
+        guessed = [(found.span(), found[0]) for found in NAME.finditer(text)]
+        return [
+            Reading(f"{text[:start]} {text[end:]}".strip(), value.strip(), index < len(marked))
+            for index, ((start, end), value) in enumerate([*marked, *guessed])
+        ]
+
+
+read_wish = lru_cache(maxsize=512)(Wish)

@@ -1,0 +1,143 @@
+"""One tab of the owner's browser. Their other tabs are neither watched nor touched."""
+
+import base64
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from importlib.resources import files
+from time import monotonic, time
+from typing import Any
+from urllib.parse import urldefrag
+
+from playwright.async_api import BrowserContext, Dialog, Error, Page, Playwright, Request, Route
+
+from astra.tools.browser.tab import READ_SECONDS, RESTLESS_SECONDS, WATCH, Json, Tab
+
+SURVEY = (files(__package__) / "survey.js").read_text(encoding="utf-8")
+SIGN_IN_SECONDS = 30 * 24 * 3600
+MARK = """el => {
+  while (el.parentElement && (el.offsetWidth < 30 || getComputedStyle(el).opacity === "0")) el = el.parentElement;
+  el.scrollIntoView({ block: "center", behavior: "instant" });
+  const ring = { outline: "4px solid #ff2d78", outlineOffset: "2px", boxShadow: "inset 0 0 0 2px #ff2d78" };
+  window.__astra.mark?.cancel();
+  window.__astra.mark = el.animate([ring, ring], 600000);
+}"""
+
+
+class OwnTab(Tab):
+    observer = SURVEY
+
+    def __init__(self, context: BrowserContext, permit: Callable[[Json], Awaitable[str]]) -> None:
+        super().__init__(context, permit)
+        self.pages: list[Page] = []
+        self.may_hold_work = False
+        self.is_holding = False
+        self.endless: set[str] = set()
+        """Addresses that the site keeps open to hear of news, which are not waited for."""
+        # With no listener, Playwright would dismiss the dialogs of every tab.
+        context.on("dialog", self._answer)
+
+    @property
+    def page(self) -> Page:
+        return next((page for page in reversed(self.pages) if not page.is_closed()), self.pages[0])
+
+    async def start(self) -> None:
+        await self.adopt(await self.context.new_page())
+
+    async def borrow(self, playwright: Playwright, endpoint: str) -> None:
+        """Work in the tab that was last in front."""
+        ranks: dict[str, int] = {}
+        with suppress(Error, ValueError):  # only this list is in order of use, and not every endpoint has it
+            client = await playwright.request.new_context()
+            listed = await client.get("/".join(endpoint.replace("ws", "http", 1).split("/")[:3]) + "/json/list")
+            ranks = {target["id"]: rank for rank, target in enumerate(await listed.json())}
+        found = []
+        for page in self.context.pages:
+            session = await self.context.new_cdp_session(page)
+            target = (await session.send("Target.getTargetInfo"))["targetInfo"]["targetId"]
+            await session.detach()
+            found.append((ranks[target] if target in ranks else await page.evaluate("+document.hidden"), page))
+        if not found:
+            raise LookupError("no tab is open")
+        await self.adopt(min(found, key=lambda pair: pair[0])[1])
+        self.may_hold_work = True
+        for frame in self.page.frames:
+            with suppress(Error):
+                await frame.evaluate(f"window.__astra || {WATCH[WATCH.index('(() =>') :]}")
+
+    async def adopt(self, page: Page) -> None:
+        self.pages.append(page)
+        self._opened(page)
+        page.on("popup", self.adopt)
+        await self._watch(page)
+        session = await self.context.new_cdp_session(page)
+        await session.send("Network.enable")
+        await session.send("Network.setBypassServiceWorker", {"bypass": True})  # its requests could not be held
+        await session.send("Emulation.setFocusEmulationEnabled", {"enabled": True})  # a tab behind others stalls
+
+    async def close_profile(self) -> None:
+        """Chromium forgets session cookies when it closes, and most sign-ins with them."""
+        with suppress(Error):
+            cookies: list[Any] = await self.context.cookies()
+            lasting: Any = [c | {"expires": time() + SIGN_IN_SECONDS} for c in cookies if c["expires"] < 0]
+            await self.context.add_cookies(lasting)
+            await self.context.close()
+
+    async def visit(self, url: str) -> Json:
+        async def load() -> None:
+            # Going to another fragment of the same page would load nothing.
+            stays = "#" in url and urldefrag(url).url == urldefrag(self.page.url).url
+            await self.page.goto(url, wait_until="domcontentloaded")
+            if stays:
+                await self.page.reload(wait_until="domcontentloaded")
+            self.may_hold_work = False
+
+        self.sent, self.lost = set(), False
+        return await self._act(load())
+
+    async def mark(self, frames: list[str], ref: str) -> Json:
+        scope: Any = self.page
+        for frame in frames:
+            scope = scope.frame_locator(f"[data-astra={frame}]")
+        await self.page.bring_to_front()
+        await scope.locator(f"[data-astra={ref}]").first.evaluate(MARK)
+        secrets = [frame.locator("[data-astra-secret],[type=password]") for frame in self.page.frames]
+        image = await self.page.screenshot(
+            type="jpeg", quality=70, mask=secrets, mask_color="#000", timeout=READ_SECONDS * 1000
+        )
+        return {"image": base64.b64encode(image).decode()}
+
+    async def let_go(self) -> Json:
+        self.is_holding = False
+        return {}
+
+    async def _act(self, action: Awaitable[object]) -> Json:
+        self.is_holding = True
+        return await super()._act(action)
+
+    async def _settle(self) -> None:
+        began = monotonic()
+        await super()._settle()
+        # A page that never rests would cost the whole wait at every step.
+        is_restless = monotonic() > began + self.restless_seconds
+        self.restless_seconds = max(0.5, self.restless_seconds / 2) if is_restless else RESTLESS_SECONDS
+
+    async def _hold(self, route: Route, request: Request) -> None:
+        with suppress(Error):
+            await (super()._hold(route, request) if self.is_holding else route.continue_())
+
+    def _began(self, request: Request) -> None:
+        super()._began(request)
+        if request.resource_type in ("xhr", "fetch"):
+            is_news = request.url.partition("?")[0] in self.endless
+            self.in_flight[request] = monotonic() + (
+                0 if is_news else READ_SECONDS / (2 if request.method == "GET" else 1)
+            )
+
+    def _is_loading(self) -> bool:
+        self.endless |= {r.url.partition("?")[0] for r, due in self.in_flight.items() if due < monotonic()}
+        return super()._is_loading()
+
+    async def _answer(self, dialog: Dialog) -> None:
+        if dialog.page in self.pages and self.is_holding:
+            keeps_work = dialog.type == "beforeunload" and self.may_hold_work
+            await (dialog.dismiss() if keeps_work else super()._answer(dialog))
