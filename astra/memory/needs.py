@@ -41,6 +41,11 @@ _AVOIDS = re.compile(
 _EXCEPTION = re.compile(r"\b(?:but|except|though|although|is fine|are fine)\b.*|,\s*not\b.*")
 _NO_MORE = r"(?<!not )(?<!no longer )(?<!was )(?<!used to be )"
 
+_DISOWNS = re.compile(
+    rf"\b(?:not|no longer|never been) (?:actually |really |even |a )*(?:allergic|{'|'.join(_DIETS.values())})\b"
+    r"|\bdo(?:n['’]?t| not) have (?:\w+ ){0,3}allerg|\b(?:outgr[eo]wn?|gr[eo]wn? out of)\b"
+)
+
 _MEAT = r"steak\w*|bbq|barbecue|grill|smokehouse|churrasc\w+|chicken|ribs|wings"
 _SEAFOOD = rf"shellfish|seafood|{_SHELLFISH}|paella|sushi"
 _RISKS = {
@@ -67,6 +72,10 @@ def subjects_of(text: str) -> set[str]:
     return diets | {name.removesuffix("s") for name in _foods(text) + _NOT_FOODS.findall(text)}
 
 
+def disowns_a_need(text: str) -> bool:
+    return bool(_DISOWNS.search(text.casefold()))
+
+
 def _in_words(text: str, topic: str) -> list[str]:
     text = _EXCEPTION.sub("", text.casefold()) or text.casefold()
     diets = [diet for diet, forms in _DIETS.items() if re.search(rf"{_NO_MORE}\b(?:{forms})\b", text)]
@@ -88,6 +97,10 @@ def needs_of(fact: Fact) -> list[str]:
     needs = _in_words(stated, fact.topic) or _in_words(fact.text, fact.topic)
     unknown = fact.topic == "allergy" or (fact.topic == "diet" and not subjects_of(stated))
     return needs or ([f"“{clipped(stated, LONGEST_NEED)}”"] if unknown and not subjects_of(fact.text) else [])
+
+
+def is_standard_need(fact: Fact) -> bool:
+    return fact.topic in ("allergy", "diet") and bool(subjects_of(fact.text))
 
 
 def needs_in(facts: Iterable[Fact]) -> list[str]:

@@ -1,1 +1,1 @@
-"""Memory's benchmarks and the training of its local heads: `python -m astra.evals.memory --help`."""
+"""Memory's benchmarks, and the training of its local heads."""

@@ -1,6 +1,7 @@
 """Model-written chats, model-labelled with the facts that should and should not be filed."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from importlib.resources import files
@@ -14,8 +15,8 @@ from astra.transcripts.typed import known_by_name
 
 GROUP_CHATS = Path(str(files("astra.evals.reader") / "group-chats-dev.jsonl"))
 LONG_CHATS = Path(str(files("astra.evals.reader") / "long-chats-dev.jsonl"))
-TUNED_ON = ("long-dev-01", "long-dev-03", "long-dev-05", "long-dev-07")
-"""The long chats that were read while the filer was made. The others are for measuring it."""
+TRAINED_ON = ("long-dev-01", "long-dev-03", "long-dev-05", "long-dev-07")
+"""The long chats whose chatter the heads learn from."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,14 @@ def _chat(line: str) -> LabelledChat:
 
 
 def read_chats(path: Path) -> list[LabelledChat]:
+    with suppress(ValueError, KeyError, TypeError):
+        if chats := [_chat(line) for line in read_text(path).split("\n") if line.strip()]:
+            return chats
+    raise BadInputError(f"{path} does not hold labelled chats like those in {LONG_CHATS.name}.")
+
+
+def read_talk(path: Path) -> list[str]:
     try:
-        return [_chat(line) for line in read_text(path).split("\n") if line.strip()]
+        return [json.loads(line)["text"] for line in read_text(path).split("\n") if line.strip()]
     except (ValueError, KeyError, TypeError):
-        raise BadInputError(f"{path} does not hold labelled chats like those in {LONG_CHATS.name}.") from None
+        raise BadInputError(f'{path} does not hold one {{"text": ...}} a line.') from None

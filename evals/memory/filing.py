@@ -1,36 +1,40 @@
 """How many labelled facts end up in the right person's document, and how many that should not be there."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from astra.agents.feedback import take_feedback
 from astra.agents.memory_keeper import Keeper
+from astra.agents.memory_keeper.condenser import condense
 from astra.agents.services import Services, open_services
 from astra.clock import ManualClock
 from astra.errors import BadInputError
-from astra.evals.memory.chats import Label, LabelledChat
+from astra.evals.memory.chats import Label, LabelledChat, read_talk
 from astra.events import Message
 from astra.memory.documents import Document
 from astra.memory.examples import EXAMPLE, Example
 from astra.memory.importing import store_messages
-from astra.memory.log import IMPORTED, Said, imported_key
+from astra.memory.log import IMPORTED, Said, imported_key, read_log
 from astra.memory.reading import filled_documents
 from astra.memory.shelf import Shelf
+from astra.memory.summaries import BUDGETS, line_of
 from astra.settings import Settings
 from astra.tools.memory.embedding import embed_backlog
 from astra.tools.memory.statements import statements_in
 from astra.tools.models import metered
-from astra.transcripts import read_text
 from astra.transcripts.typed import known_by_name
 
 MESSAGES_A_BATCH = 34
 
 
-def is_filed(label: Label, documents: Sequence[Document]) -> bool:
+def _fact_for(label: Label, documents: Sequence[Document]) -> str | None:
     facts = (fact for document in documents if document.owner.name == label.person for fact in document.facts)
-    return any(label.keyword.casefold() in fact.text.casefold() for fact in facts)
+    return next((fact.text for fact in facts if label.keyword.casefold() in fact.text.casefold()), None)
+
+
+def is_filed(label: Label, documents: Sequence[Document]) -> bool:
+    return _fact_for(label, documents) is not None
 
 
 def score(chat: LabelledChat, documents: Sequence[Document]) -> Counter[str]:
@@ -62,11 +66,8 @@ async def measure_filing(chats: Sequence[LabelledChat], settings: Settings) -> d
 
 
 def measure_junk(path: Path) -> dict[str, object]:
-    """On lines of real talk, `{"text": ...}`, of which few state a lasting fact."""
-    try:
-        texts = [json.loads(line)["text"] for line in read_text(path).split("\n") if line.strip()]
-    except (ValueError, KeyError, TypeError):
-        raise BadInputError(f'{path} does not hold one {{"text": ...}} a line.') from None
+    """On real talk, of which little states a lasting fact. Training may have seen the even lines, so not on those."""
+    texts = read_talk(path)[::2]
     return {"messages": len(texts), "filed": sum(bool(statements_in(text)) for text in texts)}
 
 
@@ -83,7 +84,9 @@ async def _feedback_round(services: Services, shelf: Shelf, chat: LabelledChat) 
     documents = await filled_documents(shelf)
     wrong = [label for label in chat.not_facts + chat.facts[::-1] if is_filed(label, documents)]
     missed = [label for label in chat.facts if not is_filed(label, documents)]
-    remarks = [(one.person, f"astra what you noted about {one.keyword} is wrong, I was joking") for one in wrong[:1]]
+    remarks = [
+        (one.person, f"astra your note “{_fact_for(one, documents)}” is wrong, I was joking") for one in wrong[:1]
+    ]
     remarks += [(one.person, f"astra you missed what I said about {one.keyword}") for one in missed[:1]]
     if not missed:
         remarks.append((chat.messages[0].author.name, "astra you missed that I can't stand coriander"))
@@ -91,7 +94,7 @@ async def _feedback_round(services: Services, shelf: Shelf, chat: LabelledChat) 
 
 
 async def run_with_model(chat: LabelledChat, settings: Settings) -> dict[str, object]:
-    """One chat through questioner, writer and diff, then feedback, then one more batch that has the examples."""
+    """One chat through questioner, writer and diff, then feedback, a batch that has the examples, and a summary."""
     if not settings.model_name:
         raise BadInputError("This run needs a model: set GOOGLE_API_KEY.")
     clock = ManualClock(chat.messages[-1].at)
@@ -115,6 +118,10 @@ async def run_with_model(chat: LabelledChat, settings: Settings) -> dict[str, ob
             ]
             await store_messages(shelf, again)
             await keeper.catch_up(IMPORTED)
+            cited = {key for document in filed for fact in document.facts for key in fact.sources}
+            log = await read_log(shelf, IMPORTED, limit=len(chat.messages))
+            lines = [line_of(said, mattered=said.key in cited) for said in log]
+            summary = await condense(lines, BUDGETS["conversation"], services, services.model, chat.zone)
         return {
             **score(chat, filed),
             "documents": {one.owner.name: [fact.text for fact in one.facts] for one in filed},
@@ -122,6 +129,7 @@ async def run_with_model(chat: LabelledChat, settings: Settings) -> dict[str, ob
             "feedback": remarks,
             "examples": [one.model_dump(include={"verdict", "said", "lesson"}) for one in examples],
             "disowned_fact_filed_again": await filled_documents(shelf) != corrected,
+            "summary": [line.text for line in summary],
             "model_calls": usage.calls,
             "model_failures": usage.failures,
         }

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from importlib.resources import files
 from random import Random
 
@@ -23,6 +24,11 @@ class Sample:
         return features_of(self.clause, self.message)
 
 
+def unmarked(text: str) -> str:
+    return re.sub(r"[\[\]]", "", text)
+
+
+@cache
 def _lines(name: str) -> list[str]:
     lines = (files(__package__) / name).read_text(encoding="utf-8").splitlines()
     return [line for line in lines if line and not line.startswith("#")]
@@ -40,7 +46,7 @@ def templates(name: str) -> Iterator[tuple[list[str], str]]:
 class Writer:
     """Fills templates and dresses them in the clutter of real chat."""
 
-    def __init__(self, seed: int) -> None:
+    def __init__(self, seed: int | str) -> None:
         self.random = Random(seed)
         entries = (line.split(": ", 1) for line in _lines("fillers.txt"))
         self._fillers = {name: values.split(" | ") for name, values in entries}
@@ -70,8 +76,8 @@ class Writer:
         text = self._sometimes(0.3, self.fill("{lead} ")) + text + self._sometimes(0.3, self.fill(" {tail}"))
         text += self._sometimes(0.2, f" {self.random.choice(['and', 'so'])} {self.chatter()}")
         before, after = self._sometimes(0.35, self.chatter()), self._sometimes(0.35, self.chatter())
-        message = re.sub(r"[\[\]]", "", self.random.choice([", ", ". "]).join(filter(None, (before, text, after))))
+        message = unmarked(self.random.choice([", ", ". "]).join(filter(None, (before, text, after))))
         own = [clause for _, clause in clauses_of(text) if kind not in KINDS or "[" in clause]
-        return [Sample(re.sub(r"[\[\]]", "", clause), message, kind, topic) for clause in own] + [
-            Sample(clause, message, "chatter") for _, clause in clauses_of(f"{before}\n{after}")
+        return [Sample(unmarked(clause), message, kind, topic) for clause in own] + [
+            Sample(clause, message, "chatter") for _, clause in clauses_of(before)[:1] if self.random.random() < 0.5
         ]

@@ -1,20 +1,28 @@
 """The local tier's writer: it files clear statements in their own words, and retires what they supersede."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from astra.memory.documents import GROUP, Amendment, Document, Documents, Fact, Topic, UnfoundedError
+from astra.memory.documents import GROUP, LONGEST_FACT, Amendment, Document, Documents, Fact, Topic, UnfoundedError
 from astra.memory.examples import Example
 from astra.memory.log import Said
-from astra.memory.needs import RIVAL_DIETS, subjects_of
-from astra.memory.words import terms_of
+from astra.memory.needs import RIVAL_DIETS, disowns_a_need, subjects_of
+from astra.memory.words import STOP_WORDS, terms_of, words_of
 from astra.tools.local.encoder import embed
 from astra.tools.memory.heads import plain
-from astra.tools.memory.statements import CLEAR, Statement, clauses_of, is_of_oneself, kindred, likeliest_topic
+from astra.tools.memory.statements import (
+    CLEAR,
+    ONE_AT_A_TIME,
+    Statement,
+    clauses_of,
+    is_of_oneself,
+    kindred,
+    likeliest_topic,
+)
 
-ONE_AT_A_TIME: tuple[Topic, ...] = ("home", "employer", "job", "birthday")
-MANY: tuple[Topic, ...] = ("health", "family", "pet", "schedule")
+MANY: tuple[Topic, ...] = ("health", "family", "pet")
 FOOD: tuple[Topic, ...] = ("allergy", "diet")
 TASTE: tuple[Topic, ...] = ("like", "dislike")
 
@@ -22,8 +30,10 @@ SAME_THING = 0.9
 SAME_MATTER = 0.6
 LIKE_AN_EXAMPLE = 0.75
 """Cosines."""
-LIKELY_NEWS = 0.17
+LIKELY_NEWS = 0.22
 """People tell of a move or a new job in few words, since friends know the old one. So less is asked of that."""
+ENOUGH_TO_DISPLACE = 0.5
+_LEAVING = "left|leaving|quit|from|out of|escaped|goodbye|bye bye|bye|farewell|rip|no more|done with|not"
 
 
 def likeness(one: str, other: str) -> float:
@@ -45,8 +55,10 @@ def supersedes(statement: Statement, fact: Fact) -> bool:
         return False
     if fact.topic in FOOD:
         had, has = subjects_of(fact.text), subjects_of(new)
+        if statement.kind == "ended" and fact.topic == "allergy":
+            return bool(had) and had <= has and disowns_a_need(new)  # a mistake here could hurt someone
         if statement.kind == "ended":
-            return bool(subjects_of(old)) and (had if fact.topic == "allergy" else subjects_of(old)) <= has
+            return bool(subjects_of(old)) and subjects_of(old) <= has
         rival = statement.topic == fact.topic == "diet" and has & RIVAL_DIETS and subjects_of(old) <= RIVAL_DIETS
         return bool(had) and statement.topic == fact.topic and (had <= has or bool(rival and subjects_of(old)))
     if statement.kind == "ended":
@@ -55,14 +67,14 @@ def supersedes(statement: Statement, fact: Fact) -> bool:
         return bool(set(terms_of(old)[1:]) & set(terms_of(new)[-1:]))
     if fact.topic in ONE_AT_A_TIME and (fact.topic == statement.topic or statement.kind == "news"):
         return True
-    if statement.kind == "news" and fact.topic in ("transport", "partner", "drink"):
+    if statement.kind == "news" and fact.topic in ("transport", "partner", "drink", "study"):
         return True
     return likeness(old, new) > (SAME_MATTER if statement.kind == "news" and fact.topic not in MANY else SAME_THING)
 
 
 def _is_clear(statement: Statement, document: Document) -> bool:
-    if statement.kind == "news" and statement.topic in ("home", "employer") and statement.chance >= LIKELY_NEWS:
-        return statement.chance >= CLEAR or any(kindred(statement.topic, fact.topic) for fact in document.facts)
+    if statement.topic in ONE_AT_A_TIME and any(kindred(statement.topic, fact.topic) for fact in document.facts):
+        return statement.chance >= {"news": LIKELY_NEWS, "ended": CLEAR, "fact": ENOUGH_TO_DISPLACE}[statement.kind]
     return statement.chance >= CLEAR
 
 
@@ -86,15 +98,25 @@ def _guided(
     return []
 
 
+def _without_the_old(text: str, retired: Sequence[Fact]) -> str:
+    """ "Moved from Otley to Ilkley" would leave the old home in the document."""
+    old = {word for fact in retired if fact.topic in ONE_AT_A_TIME for word in words_of(fact.text)} - STOP_WORDS
+    names = "|".join(map(re.escape, sorted(old)))
+    return re.sub(rf"(?i)\b(?:{_LEAVING})(?: the| my)?(?: (?:{names})\b)+", "…", text) if old else text
+
+
 def _amendments(said: Said, statement: Statement, document: Document) -> Iterator[Amendment]:
     owner, sources = GROUP if statement.topic == "custom" else said.person, [said.key]
     rivals = [fact for fact in document.facts if said.key not in fact.sources and supersedes(statement, fact)]
     if any(fact.at > said.at for fact in rivals):
         return  # an older export, imported after what superseded it
-    if statement.kind != "ended":
+    # "I don't drive any more" is worth knowing even if nothing on file said that they did.
+    if statement.kind != "ended" or (statement.topic == "transport" and not rivals):
+        text = statement.sentence if len(statement.sentence) <= LONGEST_FACT else statement.clause
+        text, clause = (_without_the_old(words, rivals) for words in (text, statement.clause))
         retires = rivals.pop().id if rivals else None
         why = "They have since said this." if retires else "They said so."
-        yield Amendment(owner, sources, why, retires, statement.sentence, statement.topic, statement.clause)
+        yield Amendment(owner, sources, why, retires, text, statement.topic, clause)
     for fact in rivals:
         yield Amendment(owner, sources, "They have since said otherwise.", fact.id)
 

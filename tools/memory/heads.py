@@ -1,4 +1,4 @@
-"""Linear heads over MiniLM's vectors and hashed words. `astra.evals.memory.train` makes their weights."""
+"""Small heads over MiniLM's vectors and hashed words. `astra.evals.memory.train` makes their weights."""
 
 import re
 import zlib
@@ -40,12 +40,14 @@ def features_of(text: str, context: str | None = None) -> Vectors:
 @dataclass(frozen=True)
 class Head:
     labels: list[str]
-    weights: Vectors
-    """A row for each feature, then the bias."""
+    layers: list[Vectors]
+    """Each has a row for each of its inputs, then the bias."""
 
     def predict(self, features: Vectors) -> dict[str, float]:
-        active = np.flatnonzero(features)
-        scores = features[active] @ self.weights[active] + self.weights[-1]
+        scores = features
+        for depth, layer in enumerate(self.layers):
+            active = np.flatnonzero(scores > 0 if depth else scores)
+            scores = scores[active] @ layer[active] + layer[-1]
         odds = np.exp(scores - scores.max())
         return dict(zip(self.labels, (odds / odds.sum()).tolist(), strict=True))
 
@@ -53,7 +55,8 @@ class Head:
 @cache
 def load_head(name: str) -> Head:
     with WEIGHTS.open("rb") as file, np.load(file) as arrays:
-        return Head(arrays[f"{name}_labels"].tolist(), arrays[name].astype(np.float32))
+        layers = [arrays[key].astype(np.float32) for key in sorted(arrays) if key.startswith(f"{name}_layer")]
+        return Head(arrays[f"{name}_labels"].tolist(), layers)
 
 
 def likeliest(chances: dict[str, float]) -> str:

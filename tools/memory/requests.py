@@ -5,8 +5,9 @@ from typing import Literal, cast
 
 from astra.events import ALARM, Message
 from astra.intents import AskMemory, Explain, Intent, MemoryRequest, Say, Summarise
+from astra.memory.words import terms_of
 from astra.tools.memory.heads import features_of, likeliest, load_head
-from astra.tools.memory.statements import statements_in
+from astra.tools.memory.statements import clauses_of, statements_in
 
 Request = Literal["show", "forget_me", "forget_that", "forget_about", "wrong", "missed", "quieter", "louder", "recall"]
 
@@ -18,6 +19,20 @@ SURE = 0.8
 CONFIRM_FORGETTING = "To erase all that I have of you, which cannot be undone, send: /forget me"
 
 _ADDRESS = re.compile(r"(?<![\w./])@?astra\b[,:]?|^/\w+", re.IGNORECASE)
+_TAUGHT = {
+    "missed": r"(?:please )?(?:remember|you missed) (?:that )?(?:i|im|my)\b[^?]*$",
+    "forget_me": r"(?:please )?forget me\W*$",
+    "forget_that": r"(?:please )?forget that\W*$",
+    "forget_about": r"(?:please )?forget what i said about ",
+}
+"""The forms that Astra itself tells people to use, which must work whatever follows them."""
+_ERASING = re.compile(r"\b(?:forget|forgotten|erase|delete|wipe|purge|clear|memory|data)\b", re.IGNORECASE)
+_OF_MEMORY = re.compile(r"\b(?:i|im|my|me|memory|erase|delete|remember)\b", re.IGNORECASE)
+_WORDS_OF_ASKING = """forget delete erase remove remember unremember wipe clear scrub purge save keep please pls plz
+thanks thank said say told tell mentioned wrote know learned got stored thing bit stuff everything anything ever
+entirely completely permanently memory notes data info information details profile records messages last private want
+like need hey hi ok okay actually btw oh oops sorry wait lol now abt one forgotten"""
+_ASKING = frozenset(terms_of(_WORDS_OF_ASKING))
 
 
 def without_address(text: str) -> str:
@@ -25,7 +40,10 @@ def without_address(text: str) -> str:
 
 
 def request_chances(text: str) -> dict[str, float]:
-    return load_head("request").predict(features_of(without_address(text)))
+    head, words = load_head("request"), without_address(text)
+    if taught := next((request for request, form in _TAUGHT.items() if re.match(form, words, re.IGNORECASE)), None):
+        return {label: float(label == taught) for label in head.labels}
+    return head.predict(features_of(words))
 
 
 def request_in(text: str) -> Request | None:
@@ -34,9 +52,14 @@ def request_in(text: str) -> Request | None:
     return cast(Request, best) if best != "none" and chances[best] >= LIKELY else None
 
 
+def matter_in(request: str) -> set[str]:
+    """The terms of a request to forget that say what is to be forgotten. "Forget me" and "forget that" have none."""
+    return set(terms_of(without_address(request))) - _ASKING
+
+
 def asks_to_be_forgotten(text: str) -> bool:
-    """A second opinion for a model, since an erasure cannot be undone."""
-    return request_chances(text)["forget_me"] >= PLAUSIBLE
+    """An erasure cannot be undone, so the words must ask for it and for nothing else: not "forget me for Friday"."""
+    return request_chances(text)["forget_me"] >= PLAUSIBLE and bool(_ERASING.search(text)) and not matter_in(text)
 
 
 def with_memory_requests(message: Message, intents: list[Intent]) -> list[Intent]:
@@ -45,11 +68,20 @@ def with_memory_requests(message: Message, intents: list[Intent]) -> list[Intent
         return intents
     chances = request_chances(message.text)
     best = likeliest(chances)
-    if best == "none" or chances[best] < (SURE if intents else LIKELY):
+    only_asks = all(isinstance(intent, Summarise | Explain) for intent in intents)
+    if best == "none" or chances[best] < (LIKELY if only_asks else SURE):
         told = not intents and statements_in(without_address(message.text))
         return [AskMemory("feedback")] if told else intents
-    if best == "recall" and not all(isinstance(intent, Summarise | Explain) for intent in intents):
+    if best == "recall" and not only_asks:
         return intents
-    if best == "forget_me" and chances[best] < SURE:
-        return [Say(CONFIRM_FORGETTING)]
+    if best == "missed" and not only_asks:  # "remember I'm out on Friday"
+        return [*intents, AskMemory("feedback")] if statements_in(without_address(message.text)) else intents
+    if best == "forget_me" and not (chances[best] >= SURE and asks_to_be_forgotten(message.text)):
+        return intents if not only_asks else [Say(CONFIRM_FORGETTING)]
+    if best in ("forget_that", "forget_about") and matter_in(message.text):
+        asking = next((clause for _, clause in clauses_of(message.text) if _ERASING.search(clause)), "")
+        if best == "forget_that" and not matter_in(asking):
+            return [AskMemory("forget_that")] if only_asks else intents
+        # "Forget the pizza idea" drops an idea, and asks for no erasure.
+        return [AskMemory("forget_about")] if _OF_MEMORY.search(asking or message.text) else intents
     return [AskMemory("feedback" if best in FEEDBACK else cast(MemoryRequest, best))]

@@ -7,7 +7,7 @@ from math import prod
 from typing import Literal, cast
 
 from astra.memory.documents import Topic
-from astra.memory.needs import subjects_of
+from astra.memory.needs import disowns_a_need, subjects_of
 from astra.memory.words import words_of
 from astra.tools.local.encoder import Vectors
 from astra.tools.memory.heads import features_of, likeliest, load_head, word_features
@@ -16,19 +16,21 @@ Kind = Literal["fact", "news", "ended"]
 KINDS: tuple[Kind, ...] = ("fact", "news", "ended")
 
 NOT_FACTS = ("chatter", "passing", "someone_else", "joke")
+ONE_AT_A_TIME: tuple[Topic, ...] = ("home", "employer", "job", "birthday")
 KINDRED: tuple[tuple[Topic, ...], ...] = (("employer", "job"), ("allergy", "diet"), ("like", "dislike"))
 
-WORTH_A_LOOK = 0.02
+WORTH_A_LOOK = 0.05
 """A head over words alone spares most clauses the encoder, which is a hundred times slower."""
 A_HINT = 0.12
-CLEAR = 0.42
+CLEAR = 0.34
 LONGEST_PLAIN_CLAUSE = 6
 MOST_CLAUSES = 12
 
-_SUBJECTS = frozenset(("i", "im", "ive", "my", "we", "our"))
-_ONESELF = _SUBJECTS | {"me", "mine"}
+SUBJECTS = frozenset(("i", "im", "ive", "my", "we", "our"))
+_ONESELF = SUBJECTS | {"me", "mine"}
 _OTHERS = frozenset(("you", "u", "your", "youre", "ur", "he", "hes", "his", "she", "shes", "her", "they", "their"))
 _SOMEONE_IS = re.compile(r"\w \w+ (?:is|has) an? ", re.IGNORECASE)
+_GIVES_UP_A_FOOD = re.compile(r"(?:not|n['’]?t|no longer|stopped|quit|up) (?:eat|touch)", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|\s*\n\s*")
 _CLAUSE_END = re.compile(r"[,;:]\s+|\s+[-–—]+\s+|\s+(?=(?:but|because|cos|coz|cuz|bc)\s)", re.IGNORECASE)
 _RUN_ON = re.compile(r"\s+(?:so|and|since|before|which|as)\s+(?=\S+\s)", re.IGNORECASE)
@@ -49,7 +51,7 @@ def clauses_of(text: str) -> list[tuple[str, str]]:
     return [(sentence, clause) for sentence in sentences for clause in _CLAUSE_END.split(sentence) if words_of(clause)]
 
 
-def _readings(clause: str) -> list[str]:
+def readings_of(clause: str) -> list[str]:
     """People run clauses on without a comma, and a fact drowns in a long one."""
     parts = [part for part in _RUN_ON.split(clause) if len(part.split()) > 1]
     return [clause, *parts] if len(parts) > 1 and len(clause.split()) > LONGEST_PLAIN_CLAUSE else [clause]
@@ -64,25 +66,36 @@ def _topic(features: Vectors) -> tuple[Topic, float]:
     return cast(Topic, topic), sum(chances[label] for label in kin) * (1 - doubt)
 
 
-def _may_be_of_oneself(clause: str) -> bool:
+def may_be_of_oneself(clause: str) -> bool:
     words = set(words_of(clause))
-    if words.isdisjoint(_SUBJECTS) and _SOMEONE_IS.search(clause) and "being" not in words:
+    if words.isdisjoint(SUBJECTS) and _SOMEONE_IS.search(clause) and "being" not in words:
         return False
     return bool(words & _ONESELF) or not (words & _OTHERS or clause.endswith("?"))
 
 
+def _kind(clause: str, topic: Topic, features: Vectors) -> Kind:
+    """ "I'm not vegan anymore" ends a need, and "I'm not eating pork anymore" starts one."""
+    if topic in ("allergy", "diet") and disowns_a_need(clause):
+        return "ended"
+    kind = cast(Kind, likeliest(load_head("kind").predict(features)))
+    return "news" if kind == "ended" and (topic == "allergy" or _GIVES_UP_A_FOOD.search(clause)) else kind
+
+
 def _candidates(text: str) -> Iterator[Statement]:
     for sentence, clause in clauses_of(text)[:MOST_CLAUSES]:
-        best: dict[Topic, Statement] = {}
-        for reading in filter(_may_be_of_oneself, _readings(clause)):
-            if load_head("glance").predict(word_features(reading))["yes"] >= WORTH_A_LOOK:
+        found: list[Statement] = []
+        for reading in filter(may_be_of_oneself, readings_of(clause)):
+            if (by_words := load_head("glance").predict(word_features(reading))["yes"]) >= WORTH_A_LOOK:
                 features = features_of(reading, text)
                 topic, chance = _topic(features)
-                chance **= 1.5 if _SUBJECTS.isdisjoint(words_of(sentence)) else 1  # a subject left out is a doubt
-                if chance >= A_HINT and (topic not in best or chance > best[topic].chance):
-                    kind = cast(Kind, likeliest(load_head("kind").predict(features)))
-                    best[topic] = Statement(kind, topic, sentence, reading, chance)
-        yield from best.values()
+                # By meaning alone odd banter can seem a sure fact, which does most harm where it displaces one.
+                chance *= by_words ** (0.5 if topic in ONE_AT_A_TIME else 0.2)
+                chance **= 1.5 if SUBJECTS.isdisjoint(words_of(sentence)) else 1  # a subject left out is a doubt
+                if chance >= A_HINT:
+                    found.append(Statement(_kind(reading, topic, features), topic, sentence, reading, chance))
+        if len({one.topic for one in found if one.clause != clause and one.chance >= CLEAR}) > 1:
+            found = [one for one in found if one.clause != clause]  # two facts in one breath
+        yield from {one.topic: one for one in sorted(found, key=lambda one: one.chance)}.values()
 
 
 def kindred(one: Topic, other: Topic) -> bool:
