@@ -15,7 +15,7 @@ from astra.clock import SystemClock
 from astra.errors import BadInputError
 from astra.memory.documents import Documents
 from astra.memory.erasure import Erasure, find_messages, find_person
-from astra.memory.importing import store_messages
+from astra.memory.importing import by_members, store_messages
 from astra.memory.log import as_last_edited, whole_log
 from astra.memory.reading import chat_named, person_named
 from astra.memory.shelf import Shelf
@@ -57,6 +57,7 @@ async def import_file(
     from astra.agents.memory_keeper.importing import MODEL_READS, VECTORS_AT_ONCE, learn_from_import
     from astra.agents.services import open_services
     from astra.tools.memory.embedding import imported_without_vectors
+    from astra.tools.models import paid_by
 
     async with open_services(settings) as services:
         shelf, now = Shelf(services.store, chat_named(name)), datetime.now(UTC)
@@ -65,17 +66,20 @@ async def import_file(
         if undated := messages[0].at == now:
             for message in messages:  # what is imported is past, and must not outrank what is said next
                 message.at -= BETWEEN_UNTIMED_LINES * len(messages)
+        token = settings.telegram_token
+        messages = by_members(messages, token.get_secret_value().partition(":")[0] if token else None)
         with _progress_bar("Storing", len(messages)) as advance:
             tally = await store_messages(shelf, messages, undated=undated, advance=advance)
         del messages
-        await learn_from_import(
-            services,
-            shelf,
-            zone,
-            model_reads=sys.maxsize if whole else MODEL_READS,
-            vectors=None if whole else VECTORS_AT_ONCE,
-            stage=_progress_bar,
-        )
+        with paid_by(shelf.chat):
+            await learn_from_import(
+                services,
+                shelf,
+                zone,
+                model_reads=sys.maxsize if whole else MODEL_READS,
+                vectors=None if whole else VECTORS_AT_ONCE,
+                stage=_progress_bar,
+            )
         facts = sum(len(document.facts) for document in (await Documents.load(shelf)).by_owner.values())
         return asdict(tally) | {"facts": facts, "by_words_only": imported_without_vectors(await shelf.progress())}
 

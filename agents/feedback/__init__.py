@@ -24,7 +24,7 @@ LAST_OF_THEIRS = 3
 LONGEST_EXAMPLE = 400
 
 UNCLEAR = "I could not tell what to correct. Name it, as in “I'm not vegan” or “remember that I don't drive”."
-DISOWNED = "They have said that it is wrong."
+DISOWNED = "They have said that it does not hold."
 _MANNERS = {"quieter": "Understood: I will say less here.", "louder": "Understood: I will speak up more here."}
 
 
@@ -66,8 +66,11 @@ def _question(case: Case) -> str:
 
 async def _displaced_by(shelf: Shelf, wrong: Fact) -> Fact | None:
     """What a wrong fact had pushed out."""
-    steps = (one for version in await shelf.all(VERSION, Version) for one in version.differences)
-    return next((one.before for one in steps if one.after == wrong and one.sources), None)
+    for version in await shelf.all(VERSION, Version):
+        if filing := next((one for one in version.differences if one.after == wrong and one.sources), None):
+            alongside = (one for one in version.differences if not one.after and one.sources == filing.sources[:1])
+            return filing.before or next((one.before for one in alongside), None)
+    return None
 
 
 async def _amend(shelf: Shelf, case: Case, verdict: Verdict, by_model: bool) -> list[Example]:
@@ -107,9 +110,11 @@ def _answer(verdict: Verdict, versions: list[Version]) -> str:
     steps = [one for version in versions for one in version.differences]
     # What was removed is not repeated: the speaker may not want it said again.
     removed = sum(one.before is not None for one in steps)
-    parts = [f"I have taken {'that' if removed == 1 else 'those'} out."] if removed else []
-    parts += [f"Noted: {fact_text(one.after)}" for one in steps if one.after and not one.before]
-    return " ".join(parts) or ("I have that already." if verdict.text else UNCLEAR)
+    if added := next((one.after for one in steps if one.after and not one.before), None):
+        return f"Noted{', in place of what I had' if removed else ''}: {fact_text(added)}"
+    if removed:
+        return f"I have taken {'that' if removed == 1 else 'those'} out."
+    return "I have that already." if verdict.text else UNCLEAR
 
 
 async def take_feedback(
@@ -136,15 +141,17 @@ async def retract_from_afar(services: Services, shelf: Shelf, zone: ZoneInfo, re
         case = await _open_case(services, shelf, zone, remark, from_afar=True)
         verdict, _ = await _judged(services, case, None)
         own = case.documents.of(remark.person).facts
-        if not (wrong := [fact for fact in own if verdict.kind == "wrong" and fact.id in verdict.wrong_facts]):
+        wrong = [fact for fact in own if fact.id in verdict.wrong_facts]
+        if not wrong or verdict.kind not in ("wrong", "outdated"):
             break
         examples = []
         for fact in wrong:
             case.documents.record(remark.person, Difference(before=fact, why=DISOWNED))
             said, by = fact.clause or fact.text, remark.author
-            examples.append(
-                Example(verdict="wrong", said=said, filed=fact.text, lesson=DISOWNED, by=by, sources=fact.sources)
-            )
+            if verdict.kind == "wrong":
+                examples.append(
+                    Example(verdict="wrong", said=said, filed=fact.text, lesson=DISOWNED, by=by, sources=fact.sources)
+                )
         with suppress(StaleError):
             return bool(await _save(services, shelf, case, examples))
     return False

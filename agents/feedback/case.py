@@ -11,7 +11,7 @@ from astra.memory.log import Said
 
 
 class Verdict(BaseModel):
-    kind: Literal["wrong", "missed", "quieter", "louder", "unclear"]
+    kind: Literal["wrong", "outdated", "missed", "quieter", "louder", "unclear"]
     wrong_facts: list[int] = []
     text: str = ""
     topic: Topic = "other"

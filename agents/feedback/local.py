@@ -5,12 +5,13 @@ import re
 from astra.agents.feedback.case import Case, Verdict
 from astra.memory.documents import Fact
 from astra.memory.words import terms_of
-from astra.tools.memory.filer import ONE_AT_A_TIME, supersedes
+from astra.tools.memory.filer import supersedes
 from astra.tools.memory.requests import request_in, without_address
-from astra.tools.memory.statements import likeliest_topic, statements_in
+from astra.tools.memory.statements import ONE_AT_A_TIME, likeliest_topic, statements_in
 
 _OF_ONESELF = re.compile(r"\b(?:i|im|ive|my|we|our)\b.*", re.IGNORECASE | re.DOTALL)
 _DENIED = re.compile(r"(?:\b(?:not|never|no longer)\b|n['’]?t\b)([^,.;!]*)", re.IGNORECASE)
+_ONCE_TRUE = re.compile(r"\b(?:any ?more|no longer|out of date|outdated|used to|these days|moved)\b", re.IGNORECASE)
 FEWEST_TERMS_THAT_NAME_A_FACT = 3
 
 
@@ -40,7 +41,9 @@ def _wrong(case: Case, words: str) -> Verdict:
         wrong = sorted((fact for fact in case.facts if case.latest.intersection(fact.sources)), key=lambda f: f.id)[-1:]
     if not wrong and not stated:
         return Verdict(kind="unclear")
-    verdict = Verdict(kind="wrong", wrong_facts=[fact.id for fact in wrong], lesson=words)
+    verdict = Verdict(
+        kind="outdated" if _ONCE_TRUE.search(words) else "wrong", wrong_facts=[fact.id for fact in wrong], lesson=words
+    )
     return verdict.model_copy(update={"text": stated.clause, "topic": stated.topic}) if stated else verdict
 
 

@@ -15,7 +15,7 @@ from astra.errors import BadInputError
 from astra.events import Message
 from astra.memory.documents import VERSION, Version
 from astra.memory.history import undo
-from astra.memory.importing import store_messages
+from astra.memory.importing import by_members, store_messages
 from astra.memory.live import publish
 from astra.memory.log import IMPORTED, Said, imported_key
 from astra.memory.reading import chat_named, document_as_text, filled_documents
@@ -57,12 +57,12 @@ async def _open(context: ToolContext) -> AsyncIterator[_Opened]:
 async def _store_typed(opened: _Opened, context: ToolContext) -> Said:
     """Returns the last line."""
     first, now = (await opened.shelf.progress()).imported + 1, opened.services.clock.now()
-    messages = [
+    messages = by_members(
         Message(id=f"typed-{number}", at=line.at or now, author=line.person, text=line.text)
         for number, line in enumerate(parse_lines(typed_text(context), opened.zone), start=first)
-    ]
+    )
     if not messages:
-        raise BadInputError(f"That names no speaker: {FORM}.")
+        raise BadInputError(f"That names no member: {FORM}.")
     if not (await store_messages(opened.shelf, messages)).added:
         raise BadInputError("That is in the chat already, or was erased from it.")
     await embed_backlog(opened.shelf, len(messages))

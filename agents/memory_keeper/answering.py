@@ -1,5 +1,6 @@
 """Carries out what a member has asked of memory. From a private chat that reaches their own entries in their groups."""
 
+import re
 from dataclasses import dataclass
 from typing import assert_never
 
@@ -13,6 +14,7 @@ from astra.memory.documents import Documents, vital_first
 from astra.memory.erasure import WHAT_REMAINS, find_messages, find_person
 from astra.memory.live import forget, publish
 from astra.memory.log import HEARD, Said, read_back
+from astra.memory.masking import masked
 from astra.memory.reading import sources_of
 from astra.memory.shelf import Shelf
 from astra.memory.telling import day_of, with_sources
@@ -24,6 +26,8 @@ HITS_QUOTED = 3
 LONGEST_POST = 3500
 HOW_TO_CORRECT = "Correct me in plain words (“I'm not vegan”), or say “forget what I said about…” or “forget me”."
 NOTHING_TO_FORGET = "I found no message of yours like that. Reply to the message with /forget, or name a word from it."
+
+_THE_ASKER = re.compile(r"\b(?:i|my)\b(?!['’])", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -99,10 +103,12 @@ class Answerer:
 
     async def _recall(self, remark: Said) -> Answer:
         keeper = self._keeper(self.chat)
-        hits = await self.services.searcher.search(keeper.shelf, without_address(remark.text), keeper.zone)
+        await keeper.catch_up(HEARD, patient=True, before=remark.key)
+        question = _THE_ASKER.sub(lambda _: remark.name, without_address(remark.text))
+        hits = await self.services.searcher.search(keeper.shelf, question, keeper.zone)
         told = [said for said, old in hits if said.own_words and not old and said.key != remark.key]
         lines = [
-            f"{said.name}, {day_of(said.at, keeper.zone)}: “{clipped(said.text, 200)}”"
+            f"{said.name}, {day_of(said.at, keeper.zone)}: “{clipped(masked(said.text), 200)}”"
             for said in told
             if not said.text.endswith("?")
         ]

@@ -10,7 +10,7 @@ from pydantic import BaseModel
 from astra.events import Person
 from astra.memory.documents import GROUP, Documents, Topic
 from astra.memory.examples import Example
-from astra.memory.log import Said
+from astra.memory.log import HEARD, Said, kind_of
 from astra.memory.shelf import Shelf
 from astra.memory.telling import prompt_fact, prompt_message, quoted
 from astra.tools.memory.search import Searcher
@@ -48,6 +48,10 @@ class Batch:
     draft: Draft = field(default_factory=lambda: Draft(documents=[]))
     written_locally: bool = False
     refused: list[str] = field(default_factory=list)
+
+    @property
+    def has_a_past(self) -> bool:
+        return bool(self.earlier) or (kind_of(self.new[0].key) == HEARD and self.documents.basis.imported > 0)
 
     @cached_property
     def people(self) -> dict[str, Person]:
@@ -88,10 +92,14 @@ class Batch:
             for question, hits in self.answers.items()
             for line in (quoted(question), *(f"  {hit}" for hit in self.lines(hits) or ["Nothing was found."]))
         ]
-        examples = [quoted(one.model_dump(include={"verdict", "said", "filed", "lesson"})) for one in self.examples]
+        names = {person.id: name for name, person in self.people.items()}
+        examples = [
+            quoted({"by": names.get(one.by, "another member")} | one.model_dump(exclude={"by", "sources"}))
+            for one in self.examples
+        ]
         return {
             "Feedback from this chat on earlier filing": examples,
-            "Questions, and what a search of the whole chat found": answers,
+            "Questions, and the nearest older messages, which may not answer them": answers,
             "Earlier messages (already read)": self.lines(self.earlier),
             "New messages": self.lines(self.new),
         }

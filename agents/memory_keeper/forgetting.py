@@ -5,12 +5,11 @@ from astra.members import is_same_person
 from astra.memory.documents import VERSION, Topic, Version
 from astra.memory.log import Said, whole_log
 from astra.memory.shelf import Shelf
-from astra.memory.words import stem, terms_of
-from astra.tools.memory.requests import request_in, without_address
+from astra.memory.words import terms_of
+from astra.tools.memory.requests import matter_in, request_in
+from astra.tools.memory.statements import clauses_of
 
 RECENT_ENOUGH = 30
-_ASKING = """forget delete erase remove remember wipe clear scrub please pls thanks said say told tell mentioned know
-thing things bit stuff everything anything memory notes want hey ok actually"""
 _MATTERS: dict[str, tuple[Topic, ...]] = {
     "live home address": ("home",),
     "work job employer": ("employer", "job"),
@@ -35,8 +34,8 @@ def _tells_something(said: Said) -> bool:
 
 async def said_about(shelf: Shelf, person: Person, request: str) -> list[Said]:
     """Their messages that hold all the request's words, and those behind any fact that does, superseded or not."""
-    words = without_address(request)
-    if not (terms := set(terms_of(words)) - set(map(stem, _ASKING.split()))):
+    # What follows the matter is their reason: "forget my allergy, it's embarrassing".
+    if not (terms := next(filter(None, (matter_in(clause) for _, clause in clauses_of(request))), None)):
         return []
 
     def holds(text: str) -> bool:

@@ -58,6 +58,9 @@ async def learn_from_import(
 ) -> None:
     """The model reads only the newest messages, and summaries are extracts, so that an import's cost is bounded."""
     progress = await shelf.progress()
+    waiting = imported_without_vectors(progress)
+    with stage("Indexing by meaning", waiting if vectors is None else min(waiting, vectors)) as advance:
+        await embed_backlog(shelf, vectors, advance)  # first, since the questioner searches
     filed = int(progress.filed.get(IMPORTED, "0").removeprefix(IMPORTED_MARK))
     newest = imported_key(max(progress.imported - model_reads, 0) + 1)
     with stage("Filing facts", progress.imported - filed) as advance:
@@ -67,6 +70,3 @@ async def learn_from_import(
     await publish(services.archive, shelf.chat)
     await _summarise(shelf)
     await Upkeep(services, shelf, zone, None).roll_up()
-    waiting = imported_without_vectors(progress)
-    with stage("Indexing by meaning", waiting if vectors is None else min(waiting, vectors)) as advance:
-        await embed_backlog(shelf, vectors, advance)

@@ -10,8 +10,9 @@ from pydantic import BaseModel
 from astra.events import Person
 from astra.members import is_same_person
 from astra.memory.log import Said
+from astra.memory.masking import masked
 from astra.memory.shelf import Change, Progress, Shelf, StaleError
-from astra.memory.words import clipped, words_of
+from astra.memory.words import clipped, terms_of, words_of
 
 DOCUMENT = "document"
 VERSION = "version"
@@ -139,7 +140,7 @@ class Documents:
         owner, document = amendment.owner, self.of(amendment.owner)
         cited = _evidence(amendment, shown)
         at, sources = max(said.at for said in cited), tuple(said.key for said in cited)
-        before, text = document.fact(amendment.retires), clipped(amendment.text or "", LONGEST_FACT)
+        before, text = document.fact(amendment.retires), clipped(masked(amendment.text or ""), LONGEST_FACT)
         if amendment.retires is not None:
             if before is None:
                 raise UnfoundedError(f"{owner.name} has no fact {amendment.retires}")
@@ -154,9 +155,12 @@ class Documents:
                 raise UnfoundedError("it is filed already")
             text = ""
         self.basis.facts += bool(text)
-        clause = amendment.clause and clipped(amendment.clause, LONGEST_FACT)
-        after = Fact(id=self.basis.facts, topic=amendment.topic, text=text, sources=sources, at=at, clause=clause)
-        why = clipped(amendment.why, LONGEST_FACT)
+        clause = amendment.clause and clipped(masked(amendment.clause), LONGEST_FACT)
+        # A fact that only says more than the old one still rests on the old one's messages.
+        kept = before.sources if before and not clause and set(terms_of(before.text)) <= set(terms_of(text)) else ()
+        behind = tuple(dict.fromkeys((*kept, *sources)))[-MOST_SOURCES:]
+        after = Fact(id=self.basis.facts, topic=amendment.topic, text=text, sources=behind, at=at, clause=clause)
+        why = clipped(masked(amendment.why), LONGEST_FACT)
         self.record(owner, Difference(before=before, after=after if text else None, why=why, sources=sources))
         for least in vital_first(self.of(owner).facts)[MOST_FACTS:]:
             self.record(owner, Difference(before=least, why="The document was full, and this mattered least."))

@@ -11,6 +11,7 @@ from astra.memory.documents import DOCUMENT, GROUP, VERSION, Difference, Documen
 from astra.memory.examples import EXAMPLE, Example
 from astra.memory.log import HEARD, Said, kind_of, read_log, whole_log
 from astra.memory.markers import MARKER, Marker, message_keys, person_keys
+from astra.memory.needs import is_standard_need
 from astra.memory.recent import RECENT, load_recent
 from astra.memory.shelf import Change, Shelf
 from astra.memory.summaries import DIGEST_MARK, SUMMARY, Line, Summary, digests_of, heaviest, line_of, size_of
@@ -103,11 +104,13 @@ async def _scrub_summaries(change: Change, shelf: Shelf, erasure: Erasure) -> se
 
 
 def _fact_left(erasure: Erasure, owner: Person, fact: Fact | None, gone: set[int]) -> Fact | None:
-    """Another person's fact stays when only the question that drew it out is erased."""
+    """Another person's fact stays when only the question that drew it out is erased, unless it repeats those words."""
     if fact is None or fact.id in gone:
         return None
     erased = [erasure.messages[key] for key in fact.sources if key in erasure.messages]
-    if any(owner == GROUP or is_same_person(said.person, owner) for said in erased):
+    # A model's wording may share a word with them by chance, and an allergy must not be lost for that.
+    repeats = (erased or owner == GROUP) and erasure.quotes(fact.text) and not is_standard_need(fact)
+    if repeats or any(owner == GROUP or is_same_person(said.person, owner) for said in erased):
         gone.add(fact.id)
         return None
     return fact.model_copy(update={"sources": tuple(key for key in fact.sources if key not in erasure.messages)})
@@ -119,6 +122,7 @@ def _difference_left(erasure: Erasure, owner: Person, difference: Difference, go
         gone.add(difference.after.id)  # it carried the erased words forward
     after = _fact_left(erasure, owner, difference.after, gone)
     touched = (before, after) != (difference.before, difference.after) or erasure.cites(difference.sources)
+    touched = touched or erasure.echoes(difference.why)
     sources = tuple(key for key in difference.sources if key not in erasure.messages)
     return Difference(before=before, after=after, why=ERASED if touched else difference.why, sources=sources)
 
@@ -144,6 +148,8 @@ async def _scrub_documents(change: Change, shelf: Shelf, erasure: Erasure) -> in
     async for key, example in shelf.scan(EXAMPLE, Example):
         if erasure.cites(example.sources) or (erasure.person and example.by == erasure.person.id):
             change.remove(EXAMPLE, key)
+        elif erasure.echoes(example.lesson):
+            change.set(EXAMPLE, key, example.model_copy(update={"lesson": ""}))
     return count
 
 

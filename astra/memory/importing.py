@@ -1,20 +1,24 @@
 """Adds an export's messages to a chat's log. What is there already, or was erased, is left out."""
 
+import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
 
-from astra.events import BY_NAME, Message
+from astra.events import ASTRA, BY_NAME, Message
 from astra.memory.log import IMPORTED, Said, imported_key, whole_log
 from astra.memory.markers import MARKER, Marker, message_keys, person_keys
 from astra.memory.shelf import Change, Progress, Shelf, StaleError
 
 MESSAGES_A_COMMIT = 400
-LONGEST_MESSAGE = 4096
+LONGEST_MESSAGE = 65_536
+"""WhatsApp's own limit, and the higher of the two apps'."""
 WIDEST_ZONE_GAP = timedelta(hours=26)
+
+_ODD_SPACE = re.compile("[\u00a0\u2009\u202f]")
 
 
 @dataclass
@@ -25,11 +29,16 @@ class Imported:
 
 
 def _plain(text: str) -> str:
-    return unicodedata.normalize("NFKC", text[:LONGEST_MESSAGE])
+    return _ODD_SPACE.sub(" ", unicodedata.normalize("NFC", text[:LONGEST_MESSAGE]))
 
 
 def _content(at: datetime, text: str) -> int:
     return hash((at.timestamp() // 60, " ".join(_plain(text).split())))
+
+
+def by_members(messages: Iterable[Message], bot_id: str | None = None) -> list[Message]:
+    """An export holds Astra's own posts as a member's. They repeat what it knew, erased things included."""
+    return [one for one in messages if one.author.id != bot_id and one.author.name.casefold() != ASTRA]
 
 
 class _Known:

@@ -1,10 +1,15 @@
 """Where memory meets a chat's live state: what cards need to know, and what an erasure must reach there."""
 
+from collections.abc import Iterator
+
+from pydantic import BaseModel
+
 from astra.archive import Archive
 from astra.bookings import Contact, Evidence
 from astra.cards import card_key
 from astra.chats import Chat, Edit, Member, Needs
 from astra.events import Person
+from astra.members import SPOKEN_FOR
 from astra.memory.documents import GROUP, Documents
 from astra.memory.erasure import ERASED, Erasure, erase
 from astra.memory.needs import needs_in
@@ -17,6 +22,8 @@ from astra.store import Record
 NAMELESS = "Someone"
 SET_ASIDE = ("telegram", "set aside")
 """The chat and kind under which the Telegram connector keeps updates that it could not take in."""
+_PLACES = ("activity", "venue", "url")
+_OF_THE_BOOKING = ("errand", "offer", "approval", "block")
 
 
 async def publish(archive: Archive, chat_id: str) -> None:
@@ -37,39 +44,67 @@ def _members_meant(chat: Chat, erasure: Erasure) -> set[str]:
     return {who for who, member in chat.members.items() if erasure.is_of(Person(id=who, name=member.name))}
 
 
+def _places_in(value: object) -> Iterator[str]:
+    """Every activity, venue and link that it holds, however deep."""
+    if isinstance(value, BaseModel):
+        for name, part in value:
+            yield from [part] if name in _PLACES and isinstance(part, str) else _places_in(part)
+    elif isinstance(value, list | dict):
+        for part in value.values() if isinstance(value, dict) else value:
+            yield from _places_in(part)
+
+
 def _scrub_plan(plan: Plan, erasure: Erasure, members: set[str], *, ended: bool) -> None:
     """A table that a venue holds, or is being asked for, keeps its details: someone must be able to cancel it."""
 
-    def quotes(*texts: str | None) -> bool:
-        return any(map(erasure.quotes, texts))
+    def quotes(value: object) -> bool:
+        return any(map(erasure.quotes, _places_in(value)))
 
     held = not ended and bool(plan.live_bookings or plan.errand)
-    for name in ("activity", "venue", "url"):
-        if not held and quotes(getattr(plan, name)):
+    for name in _PLACES:
+        if not held and erasure.quotes(getattr(plan, name)):
             setattr(plan, name, None)
-        if plan.usual and quotes(getattr(plan.usual, name)):
+        if plan.usual and erasure.quotes(getattr(plan.usual, name)):
             plan.usual = plan.usual.model_copy(update={name: None})
-    if (idea := plan.suggestion) and quotes(idea.fields.activity, idea.fields.venue, idea.fields.url):
-        plan.suggestion = None
-    if plan.poll and any(quotes(one.venue, one.url) for one in plan.poll.options.values()):
-        plan.poll = None
+    for name, field in Plan.model_fields.items():
+        if field.default is None and quotes(getattr(plan, name)) and not (held and name in _OF_THE_BOOKING):
+            setattr(plan, name, None)
+    if plan.poll and erasure.quotes(plan.poll.question):
+        plan.poll.question = ERASED
     plan.question, plan.notice = (None if erasure.echoes(text) else text for text in (plan.question, plan.notice))
-    plan.refused = [move for move in plan.refused if not quotes(move.details.venue, move.details.url)]
+    plan.refused = [move for move in plan.refused if not quotes(move)]
     if not held:
         plan.warned = plan.asked_on_card = None
     if ended:
         plan.offer = plan.approval = plan.block = None
     for booking in [one for one in plan.bookings if ended or not one.live]:
-        if quotes(booking.details.venue, booking.details.url, booking.reference):
+        if quotes(booking) or erasure.quotes(booking.reference):
             plan.bookings.remove(booking)
         elif booking.booker in members:
             booking.contact, booking.manage_url, booking.evidence = Contact(), None, None
 
 
+def _names_they_gave(chat: Chat, erasure: Erasure) -> dict[str, str]:
+    """Someone who has only been spoken for has their name for an id. Returns a nameless id for each."""
+    named = (who for who, member in chat.members.items() if who.startswith(SPOKEN_FOR) and erasure.quotes(member.name))
+    return {who: f"{SPOKEN_FOR}#{list(chat.members).index(who)}" for who in named}
+
+
+def _rename(plan: Plan, ids: dict[str, str]) -> None:
+    plan.replies = {ids.get(who, who): reply for who, reply in plan.replies.items()}
+    plan.availability = {ids.get(who, who): stated for who, stated in plan.availability.items()}
+    plan.guessed = {ids.get(what, what) for what in plan.guessed}
+
+
 def _scrub_state(edit: Edit, erasure: Erasure) -> None:
     chat, members = edit.chat, _members_meant(edit.chat, erasure)
+    ids = _names_they_gave(chat, erasure)
     for plan in chat.plans:
         _scrub_plan(plan, erasure, members, ended=False)
+        _rename(plan, ids)
+    chat.members = {
+        ids.get(who, who): Member(name=NAMELESS) if who in ids else one for who, one in chat.members.items()
+    }
     for who, member in chat.members.items():
         member.held = [post for post in member.held if not erasure.quotes(post.text)]
         if who in members:  # their seat stays, so that no booking changes behind the group's back
@@ -78,9 +113,9 @@ def _scrub_state(edit: Edit, erasure: Erasure) -> None:
     for one in chat.needs:
         if erasure.has_words_of(one.person):
             one.needs = [need for need in one.needs if not erasure.quotes(need)]
-    chat.rounds = [one for one in chat.rounds if not erasure.quotes(f"{one.usual.venue or ''} {one.usual.url or ''}")]
+    chat.rounds = [one for one in chat.rounds if not any(map(erasure.quotes, _places_in(one)))]
     chat.links = {name: url for name, url in chat.links.items() if not erasure.quotes(f"{name} {url}")}
-    chat.checks = [one for one in chat.checks if not erasure.quotes(one.details.venue)]
+    chat.checks = [one for one in chat.checks if not any(map(erasure.quotes, _places_in(one)))]
     chat.alarms = [alarm for alarm in chat.alarms if not erasure.quotes(alarm.note)]
     chat.todos = {key: text for key, text in chat.todos.items() if not erasure.echoes(text)}
     chat.pins = [pin for pin in chat.pins if pin.source not in erasure.ids and not erasure.echoes(pin.text)]
@@ -98,6 +133,7 @@ async def _scrub_records(archive: Archive, chat_id: str, erasure: Erasure) -> No
     for key, plan in (await archive.read(chat_id, "plan", Plan)).items():
         before = plan.model_copy(deep=True)
         _scrub_plan(plan, erasure, members, ended=True)
+        _rename(plan, _names_they_gave(chat, erasure))
         put += [Record("plan", key, plan.model_dump_json())] if plan != before else []
     for key, entry in (await archive.read(chat_id, "outbox", Outgoing)).items():
         if entry.post.kind in ("answer", "reminder", "question") and erasure.quotes(entry.post.text):

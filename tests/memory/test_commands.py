@@ -70,6 +70,13 @@ def test_importing_again_or_a_later_export_doubles_nothing(imported, tmp_path):
     assert [memory("import", "typed.txt", "--json")[0]["added"] for _ in range(2)] == [2, 0]
 
 
+def test_an_import_keeps_each_message_as_it_was_written(tmp_path):
+    written = "Wait… ½ off at Café™ " + "and so on " * 600 + "Quillhaven"
+    (tmp_path / "chat.txt").write_text(f"Mia: {written}\nAstra: Quillhaven it is")
+    memory("import", "chat.txt")
+    assert [hit["text"] for hit in memory("search", "Quillhaven", "--json")[0]["hits"]] == [written]
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

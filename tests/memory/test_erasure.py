@@ -49,6 +49,20 @@ async def test_a_forgotten_person_leaves_no_bytes_and_others_lose_nothing(modell
     assert "the ferry number 1 sails past several rather famous lighthouses" in [line.text for line in summary.lines]
 
 
+async def test_what_a_model_copied_into_other_documents_goes_too(modelled, gemini, tmp_path):
+    await modelled.says("Marisol", "do you still go to Quillhaven?")
+    await modelled.says("Tom", "yes, we all do")
+    copies = [
+        edit("Tom", "add", ["still go", "we all do"], text="Visits Quillhaven"),
+        edit("The group", "add", ["we all do"], topic="custom", text="Meets in Quillhaven"),
+        edit("Tom", "add", ["we all do"], text="Sociable", why="Marisol asked about Quillhaven."),
+    ]
+    gemini.will(draft(), edits(*copies))
+    await modelled.file()
+    await modelled.forget(await find_person(modelled.shelf, person("Marisol")))
+    assert (on_disk(tmp_path, "Quillhaven", "Marisol"), await modelled.facts("Tom")) == ([], ["Sociable"])
+
+
 async def test_one_message_goes_with_every_wording_and_every_fact_from_it(talk, tmp_path):
     await talk.says("Mia", "I'm vegan")
     await talk.says("Mia", "I have epilepsy", id="7")

@@ -86,6 +86,12 @@ async def test_a_chat_that_falls_asleep_is_filed_and_summarised_and_then_keeps_n
     [
         (["I have a spaniel", "I have epilepsy", "astra forget that"], "epilepsy", "spaniel"),
         (["I have epilepsy", "I have a spaniel", "astra, forget what I said about my epilepsy"], "epilepsy", "spaniel"),
+        (["I have a spaniel", "I have epilepsy", "astra forget that, I was oversharing"], "epilepsy", "spaniel"),
+        (
+            ["I have epilepsy", "I have a spaniel", "astra forget about my epilepsy, it's personal"],
+            "epilepsy",
+            "spaniel",
+        ),
         (["I live in Otley", "I have a spaniel", "astra forget where I live"], "Otley", "spaniel"),
         (["I have a spaniel", "I have epilepsy", "/memory", "/forget"], "epilepsy", "spaniel"),
     ],
@@ -113,9 +119,42 @@ async def test_forget_me_reaches_plans_reminders_and_cards(friends, tmp_path):
     assert "What remains" in shown
 
 
+async def test_forget_me_reaches_those_whom_only_they_had_named(gemini, tmp_path):
+    async with opened() as friends:
+        proposal = call("propose_plan", message=1, activity="dinner", venue="Lotus Garden")
+        gemini.will(
+            reply(proposal, call("record_reply", message=1, plan="new", answer="in", person="Zorblax")), text("Done.")
+        )
+        await friends.say("Mia", "astra, dinner at Lotus Garden, and Zorblax is coming")
+        (plan,) = (await friends.services.archive.load(friends.shelf.chat)).plans
+        assert len(plan.who("in")) == 2
+        await forget(
+            friends.services.archive, friends.shelf.chat, await find_person(friends.shelf, known_by_name("Mia"))
+        )
+        (plan,) = (await friends.services.archive.load(friends.shelf.chat)).plans
+        assert (on_disk(tmp_path, "Zorblax"), len(plan.who("in"))) == ([], 2)
+
+
+async def test_a_question_about_oneself_is_answered_from_the_latest(friends):
+    await friends.say("Tom", "I work at Hendry Logistics")
+    await friends.say("Raj", "I work at Vorplex")
+    await friends.say("Raj", "big news, I'm at Northwind now, new job")
+    answer = await friends.say("Raj", "astra where do I work?")
+    assert ("Northwind" in answer.splitlines()[1], "Vorplex" in answer) == (True, False)
+
+
 async def test_words_that_only_sound_like_it_erase_nothing(friends, tmp_path):
-    await friends.say("Mia", "I live in Quillhaven")
-    for line in ("astra don't forget me!", "astra oh forget it", "forget me", "astra forget Friday"):
+    await friends.say("Mia", "I live in Quillhaven, and pizza there on Friday is good")
+    for line in (
+        "astra don't forget me!",
+        "astra oh forget it",
+        "forget me",
+        "astra forget Friday",
+        "astra forget me for tonight",
+        "astra forget about me, I'm ill",
+        "astra remove me",
+        "astra forget the pizza thing",
+    ):
         assert "erased" not in await friends.say("Mia", line)
     await friends.say("Tom", "astra forget that")
     assert on_disk(tmp_path, "Quillhaven")

@@ -3,7 +3,8 @@ import pytest
 from astra.errors import BadInputError
 from astra.memory.documents import MOST_FACTS, VERSION, Amendment, Documents, Fact, Version
 from astra.memory.history import undo
-from astra.memory.needs import may_not_suit, needs_of
+from astra.memory.masking import masked
+from astra.memory.needs import may_not_suit, needs_in, needs_of
 from astra.memory.speaking import speaking_of
 from tests.memory.conftest import START, person
 
@@ -29,17 +30,53 @@ async def test_jokes_hearsay_forwards_and_astras_own_words_are_not_filed(talk):
     assert (await Documents.load(talk.shelf)).by_owner == {}
 
 
-async def test_a_new_employer_replaces_the_old_and_is_found_first(talk):
-    for line in ("I work at Hendry Logistics", "I live in Otley", "I'm allergic to eggs", "I'm allergic to kiwi"):
+async def test_two_facts_in_one_breath_are_filed_apart(talk):
+    await talk.says("Mia", "btw I'm vegetarian and I live in Otley")
+    await talk.file()
+    assert await talk.facts("Mia") == ["btw I'm vegetarian", "I live in Otley"]
+
+
+async def test_an_allergy_is_taken_back_only_in_plain_words(talk):
+    for line in ("I'm allergic to prawns", "I'm not eating prawns anymore", "I'm never touching prawns again"):
         await talk.says("Mia", line)
     await talk.file()
-    talk.wait(days=90)
-    await talk.says("Mia", "I started at Calder Water on Monday")
+    assert "allergic to prawns" in needs_in((await Documents.load(talk.shelf)).of(person("Mia")).facts)
+
+
+async def test_what_is_out_of_date_brings_nothing_older_back_and_may_be_filed_again(talk):
+    await talk.says("Mia", "I live in Otley")
+    await talk.says("Mia", "I live in Paris now")
+    await talk.corrects("Mia", "astra I don't live in Paris anymore")
+    assert await talk.facts("Mia") == []
+    await talk.says("Mia", "I live in Paris now")
     await talk.file()
-    kept = ["I live in Otley", "I'm allergic to eggs", "I'm allergic to kiwi"]
-    assert await talk.facts("Mia") == [*kept, "I started at Calder Water on Monday"]
-    hits = await talk.search("where does Mia work?")
-    assert hits.index("I started at Calder Water on Monday") < hits.index("I work at Hendry Logistics")
+    assert await talk.facts("Mia") == ["I live in Paris now"]
+
+
+async def test_a_correction_can_itself_be_marked_wrong(talk):
+    await talk.says("Mia", "I live in Otley")
+    outcome = await talk.corrects("Mia", "astra, I live in Leeds")
+    assert outcome.answer == "Noted, in place of what I had: “I live in Leeds”"
+    await talk.corrects("Mia", "astra that's wrong")
+    assert await talk.facts("Mia") == ["I live in Otley"]
+
+
+async def test_contact_details_are_not_filed_or_repeated(talk):
+    outcome = await talk.corrects("Mia", "astra remember that my door code is 4471 and I'm on 07700 900123")
+    assert outcome.answer == "Noted: “my door code is [hidden] and I'm on [hidden]”"
+
+
+@pytest.mark.parametrize(
+    ("said", "shown"),
+    [
+        ("ring +44 (0)20 7946-0123 or mia.n@mail.example.", "ring [hidden] or [hidden]."),
+        ("9123 4567, pin 88a, password is hunter", "[hidden], pin [hidden], password is [hidden]"),
+        ("born 1991-03-04, or 04.03.1991; there 2015-2019, open 10.30-12.30", None),
+        ("the dress code is smart, I write code for a bank, 12 Mill Lane", None),
+    ],
+)
+def test_only_contact_details_and_codes_are_masked(said, shown):
+    assert masked(said) == (shown or said)
 
 
 async def test_taking_one_thing_back_leaves_the_rest(talk):

@@ -28,6 +28,33 @@ async def test_the_writer_gets_answers_from_the_whole_history_and_the_edit_cites
     assert (fact.text, fact.sources, len(gemini.requests)) == ("Allergic to prawns", (old.key, new.key), 4)
 
 
+async def test_the_first_live_talk_is_explained_by_an_import(modelled, gemini):
+    past = Message(id="1", at=START - timedelta(days=9), author=person("Mia"), text="the doctor blames the prawns")
+    await store_messages(modelled.shelf, [past])
+    await modelled.says("Mia", "tests are back and she was right")
+    gemini.will(text({"questions": ["What did Mia's doctor think?"]}), NO_CHANGE)
+    await modelled.file()
+    assert "prawns" in prompt_of(gemini.requests[1])
+
+
+async def test_a_sharpened_fact_keeps_its_sources_and_a_replaced_one_does_not(modelled, gemini):
+    async def sources_after(words, change, *asked):
+        said = await modelled.says("Mia", words)
+        gemini.will(*asked, draft(), edits(change))
+        await modelled.file()
+        return said.key, (await Documents.load(modelled.shelf)).of(person("Mia")).facts[0].sources
+
+    first, _ = await sources_after("my son", edit("Mia", "add", ["my son"], text="Has a son"))
+    second, sources = await sources_after(
+        "he is 9", edit("Mia", "change", ["is 9"], id=1, text="Has a son, 9"), NO_QUESTIONS
+    )
+    assert sources == (first, second)
+    third, sources = await sources_after(
+        "nephew", edit("Mia", "change", ["nephew"], id=2, text="Has a nephew"), NO_QUESTIONS
+    )
+    assert sources == (third,)
+
+
 async def test_only_edits_that_rest_on_the_persons_own_new_words_are_applied(modelled, gemini):
     await modelled.says("Mia", "I'm vegan")
     gemini.will(draft(), edits(edit("Mia", "add", ["vegan"], topic="diet", text="Vegan")))

@@ -39,6 +39,7 @@ async def test_heavy_events_outlast_many_condensations_within_a_bound(talk):
 
 
 async def test_what_the_first_condensation_kept_survives_the_second(modelled, gemini):
+    """https://github.com/earendil-works/pi/issues/2608"""
     await modelled.says("Astra", BOOKED)
     await ramble(modelled, 30)
     gemini.will(digest("Tom is watching a series about a ferry.", "episode 1 "), digest("It goes on.", "episode 20 "))
@@ -49,6 +50,7 @@ async def test_what_the_first_condensation_kept_survives_the_second(modelled, ge
 
 
 async def test_a_failed_condensation_loses_nothing(modelled, gemini):
+    """https://github.com/openclaw/openclaw/issues/10099"""
     await modelled.says("Astra", BOOKED)
     await modelled.says("Mia", "gate code 4471")
     await ramble(modelled, 30)

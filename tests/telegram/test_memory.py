@@ -1,7 +1,13 @@
+import json
+import logging
 from datetime import timedelta
 
 from tests.memory.conftest import on_disk
 from tests.telegram.live import stored
+
+
+def vector_keys(live, group):
+    return {key for body in stored(live.home, live.chats[group], "vectors") for key in json.loads(body)["keys"]}
 
 
 async def test_an_allergy_reaches_the_card_and_the_venue_but_nothing_said_in_private_does(live, venue):
@@ -35,6 +41,33 @@ async def test_forget_me_covers_one_group_from_there_and_every_group_from_privat
     assert on_disk(live.home, "Quillhaven", "Vorplex", "zibbleflam") == ["Vorplex"]
     await live.whisper(live.mia, "/forget me")
     assert on_disk(live.home, "Vorplex") == []
+
+
+async def test_forget_me_leaves_no_bytes_in_the_data_folder_or_the_log(idle, venue, caplog):
+    caplog.set_level(logging.DEBUG, logger="astra")
+    zoe = idle.api.user("Zoevanna")
+    club = idle.add_group("Club", [idle.mia, idle.tom, zoe])
+    live = await idle.start()
+    planted = ["Zoevanna", "Quillhaven", "Snorkwell", "zibbleflam", "QX7731", "Vorplex", "frobnitz", "blorptastic"]
+    await live.say(zoe, "I live in Quillhaven and I'm allergic to frobnitz", club)
+    await live.say(zoe, "dinner friday at 7? Snorkwell Kitchen https://snorkwell.example/", club)
+    await live.tap(live.tom, "In", live.cards(club)[-1], club)
+    await live.say(zoe, "/remind friday 5pm bring the zibbleflam", club)
+    await live.say(zoe, "astra remember that I work at Vorplex", club)
+    club.edit(await live.say(zoe, "my locker is QX7731", club), "my locker is blorptastic")
+    await live.settle()
+    await live.say(live.tom, "astra where does she work?", club)
+    await live.whisper(zoe, "what do you know about me?")
+    live.clock.set(live.clock.now() + timedelta(hours=1))
+    await live.tap(live.tom, "Maybe", live.cards(club)[-1], club)  # any edit shows the engine that the chat is asleep
+    assert on_disk(live.home, *planted) == planted
+    assert {"engine.db", "astra.db-wal"} <= {path.name for path in live.home.iterdir()}
+    embedded = vector_keys(live, club)
+
+    await live.say(zoe, "astra forget me", club)
+    assert on_disk(live.home, *planted) == []
+    assert len(embedded - vector_keys(live, club)) >= 6
+    assert [word for word in planted if word in caplog.text] == []
 
 
 async def test_an_edit_replaces_the_fact_and_a_reply_erases_only_ones_own_message(live):

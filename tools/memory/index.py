@@ -86,6 +86,9 @@ class Index:
         self._row_of[said.key] = row
         self.rows.append(said)
 
+    def message(self, key: str) -> Said | None:
+        return self.rows[self._row_of[key]] if key in self._row_of else None
+
     @cached_property
     def traits(self) -> dict[str, Column]:
         """What is known of each row before any query, a column for each trait."""

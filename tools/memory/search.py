@@ -35,7 +35,8 @@ class _Derived:
     heard: str | None = None
     blocks: str | None = None
     versions: str | None = None
-    superseded: set[str] = field(default_factory=set)
+    superseded: dict[str, str | None] = field(default_factory=dict)
+    """For each message whose fact was retired, the message that gave its successor."""
     revision: int = -1
 
 
@@ -58,10 +59,12 @@ async def _follow(shelf: Shelf, derived: _Derived) -> _Derived:
         derived.versions = key
         for difference in version.differences:
             if difference.before and difference.sources:
-                derived.superseded.update(difference.before.sources)
+                successor = difference.sources[-1] if difference.after else None
+                derived.superseded |= dict.fromkeys(difference.before.sources, successor)
     if derived.superseded:
-        for document in (await Documents.load(shelf)).by_owner.values():
-            derived.superseded.difference_update(key for fact in document.facts for key in fact.sources)
+        documents = (await Documents.load(shelf)).by_owner.values()
+        for key in (key for document in documents for fact in document.facts for key in fact.sources):
+            derived.superseded.pop(key, None)
     derived.revision = revision
     return derived
 
@@ -72,6 +75,20 @@ def _rank(index: Index, query: str, zone: ZoneInfo, most: int) -> list[Said]:
     if waiting := [index.rows[row] for row in newest if not has_vector[row]]:
         index.add_vectors(block_of(waiting))
     return [index.rows[row] for row in rank(index, query, zone, most)]
+
+
+def _brought_up_to_date(derived: _Derived, found: list[Said]) -> list[Hit]:
+    """ "I'm at Northwind now" shares no word with "where do you work?", so it takes the place of what it replaced."""
+    current: dict[str, Said] = {}
+    for said in found:
+        key, passed = said.key, set()
+        while key not in passed and (successor := derived.superseded.get(key)):
+            passed.add(key)
+            key = successor
+        if key not in derived.superseded and (latest := derived.index.message(key)):
+            current.setdefault(key, latest)
+    old = [Hit(said, True) for said in found if said.key in derived.superseded]
+    return [*(Hit(said, False) for said in current.values()), *old]
 
 
 @dataclass
@@ -89,5 +106,4 @@ class Searcher:
             self._held[shelf.chat] = derived
             if len(self._held) > CHATS_HELD:
                 self._held.popitem(last=False)
-        hits = [Hit(said, said.key in derived.superseded) for said in found]
-        return sorted(hits, key=lambda hit: hit.superseded)
+            return _brought_up_to_date(derived, found)[:most]

@@ -53,7 +53,7 @@ def build_questioner(model: BaseLlm | None) -> BaseAgent:
         question=_question,
         local=lambda: Questions(questions=[]),  # the local writer files only what explains itself
         accept=_accept,
-        shortcut=lambda: None if BATCH.get().earlier else Questions(questions=[]),  # there is no past to ask
+        shortcut=lambda: None if BATCH.get().has_a_past else Questions(questions=[]),
     )
     agent.after_agent_callback = _look_up
     return agent
