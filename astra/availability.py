@@ -80,14 +80,15 @@ def _candidates(plan: Plan) -> Iterator[tuple[date, list[time]]]:
     # Of a long stretch, such as "weekends", the first week is the one being talked about.
     named = {day for one in windows for day in one.days if day - one.days[0] < timedelta(days=7)}
     named |= {fields.day for fields in raised if fields.day}
-    weeks = {day - timedelta(days=day.weekday()) for day in named}
+    if any(one.days and not (one.can or one.hours) for one in windows):  # "not Tuesday" leaves the rest of its week
+        named = {day + timedelta(days=n - day.weekday()) for day in named for n in range(7)}
     usual = plan.at or usual_start(plan.activity)
     times = {usual, *(fields.at for fields in raised if fields.at)}
     for window in windows:
         if window.can and window.hours:
             first, last = window.hours
             times.add(min(max(usual, first), max(first, time(max(last.hour - 1, 0), 30))))
-    for day in sorted(monday + timedelta(days=n) for monday in weeks for n in range(7)):
+    for day in sorted(named):
         yield day, sorted(times, key=lambda at: abs(datetime.combine(day, at) - datetime.combine(day, usual)))
 
 

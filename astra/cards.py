@@ -18,6 +18,7 @@ from astra.wording import (
     describe_time,
     describe_when,
     list_of,
+    possessive,
 )
 
 KEYLESS_NOTE = "Read without a model, so check the details: only a tap reaches the venue."
@@ -73,7 +74,7 @@ def booking_line(edit: Edit, plan: Plan, booking: Booking) -> str:
 
 
 def link_request(plan: Plan) -> str:
-    return f"Paste the link to {plan.venue}'s site and I can book it."
+    return f"Paste the link to {possessive(plan.venue or '')} site and I can book it."
 
 
 def _next_line(edit: Edit, plan: Plan) -> str:

@@ -135,6 +135,8 @@ class Chat(BaseModel):
     tended: int = 0
     enshrined: int = 0
     """The serials of the last message that memory should see at once, that it has seen, and that it has slept on."""
+    slept_through: list[str] = []
+    """The ids of the last messages that have woken nobody."""
     unread_since: datetime | None = None
     last_heard: datetime | None = None
     recent_events: dict[str, int] = {}

@@ -17,6 +17,8 @@ from astra.reconcile import reconcile
 from astra.reducer import apply
 from astra.schedule import do_what_is_due
 
+READ_ON_WAKING = 15
+
 
 class TurnRecord(BaseModel):
     """Why Astra spoke or kept silent."""
@@ -57,6 +59,8 @@ def conclude(edit: Edit, reading: Reading, record: TurnRecord) -> TurnRecord:
     if edit.chat.read != reading.since:
         return record  # another turn has read these messages meanwhile
     edit.chat.read = reading.until
+    passed_over = [message.id for message in reading.messages if not parse_command(message)]
+    edit.chat.slept_through = [] if record.woke else [*edit.chat.slept_through, *passed_over][-READ_ON_WAKING:]
     if reading.tells_of_needs:
         edit.chat.pressing = reading.until
     edit.chat.unread_since = edit.now if edit.chat.has_unread else None

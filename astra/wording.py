@@ -64,5 +64,11 @@ def list_of(items: Sequence[str], joint: str = "and") -> str:
     return f"{', '.join(items[:-1])} {joint} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
+def possessive(name: str) -> str:
+    if name.endswith(("'s", "’s")):
+        return name
+    return f"{name}'" if name.endswith("s") else f"{name}'s"
+
+
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]

@@ -50,6 +50,11 @@ class Turn:
         """The new messages that take judgment."""
         return [message for message in self.reading.messages if not parse_command(message)]
 
+    @property
+    def slept_through(self) -> list[Message]:
+        """Earlier messages that no model has seen. One that wakes takes them as new, in case the gate was wrong."""
+        return [message for message in self.history if message.id in self.start.chat.slept_through]
+
     async def fetch(self, attachment: Attachment) -> bytes | None:
         if attachment not in self._fetched:
             self._fetched[attachment] = await self.services.channel.fetch(attachment)

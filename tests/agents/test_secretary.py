@@ -171,3 +171,13 @@ async def test_a_question_that_the_model_passes_over_is_answered_even_beside_a_n
     await talk.hear("Tom: astra, is it far?", "Raj: astra, is it dear?", to_astra=True)
     await talk.turn("Ana: ha")
     assert [said.split()[0] for said in await talk.said()] == ["Dinner:", "Sorry,"]
+
+
+async def test_what_was_slept_through_is_new_to_the_model_once(talk, gemini):
+    gemini.otherwise = text("Nothing.")
+    gemini.will(reply(call("propose_plan", message=1, activity="dinner")))
+    assert (await talk.turn("Raj: my knee is killing me lol")).tier == "asleep"
+    assert (await talk.turn(f"Mia: {PROPOSAL}")).intents == ["m1: Propose"]
+    await talk.turn("Tom: astra?", to_astra=True)
+    new = [one["contents"][0]["parts"][0]["text"].split("## New messages")[1] for one in gemini.requests]
+    assert ["knee" in one for one in new] == [True, True, False]

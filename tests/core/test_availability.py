@@ -127,6 +127,13 @@ def test_one_who_cannot_come_does_not_unsettle_a_plan():
     assert "Suits most" not in group.card.text
 
 
+def test_a_quarrel_over_the_hour_brings_up_no_other_day():
+    group = Group().agrees("Tom", "Raj")
+    tells(group, "Tom", can="after 8")
+    tells(group, "Raj", cannot="before 8")
+    assert "Suits most: Fri 5 Mar, 8pm (3 of 3)\n" in group.card.text
+
+
 def test_a_hushed_group_gets_no_poll():
     group = stuck()
     group.says("Mia", Hush(), to_astra=True)

@@ -9,6 +9,7 @@ from astra.cards import state_lines
 from astra.chats import Edit
 from astra.commands import parse_command
 from astra.events import ALARM, ASTRA, Message
+from astra.members import present
 from astra.memory.telling import headed, quoted
 from astra.plans import Plan
 from astra.posts import plan_of
@@ -37,7 +38,7 @@ def describe_plan(edit: Edit, plan: Plan) -> dict[str, object]:
         "waiting_suggestion": suggestion
         and f"{chat.name_of(suggestion.by)}: {describe_fields(suggestion.fields, edit.wall)}",
         "have_said_when_they_can": [chat.name_of(who) for who in plan.availability],
-        "times_that_suit_most": {
+        "best_times_and_who_has_not_ruled_each_out": {
             describe_start(slot.start, edit.wall): [chat.name_of(who) for who in slot.suits]
             for slot in (best_slots(plan, edit.wall) if plan.availability and not plan.live_bookings else [])
         },
@@ -48,7 +49,7 @@ def describe_plan(edit: Edit, plan: Plan) -> dict[str, object]:
         "astra_has_asked": plan.question,
         "booking": " ".join(state_lines(edit, plan)) if plan.needs_booking else "none needed",
     }
-    return {name: value for name, value in facts.items() if value}
+    return {name: value for name, value in facts.items() if value or name == "party_size"}
 
 
 def numbered(turn: Turn) -> dict[int, Message]:
@@ -67,7 +68,7 @@ def _line(turn: Turn, number: int, message: Message, numbers: dict[str, int]) ->
         "forwarded" if message.forwarded else "",
     ]
     note = f" ({', '.join(filter(None, notes))})" if any(notes) else ""
-    author = {ASTRA: "Astra (you)", ALARM: "Your alarm"}.get(message.author.id) or quoted(message.author.name)
+    author = {ASTRA: "Astra", ALARM: "Your alarm"}.get(message.author.id) or quoted(message.author.name)
     return f"#{number} {message.at.astimezone(turn.start.zone):%a %d %b %H:%M} {author}{note}: {quoted(message.text)}"
 
 
@@ -75,13 +76,14 @@ def briefing(turn: Turn) -> str:
     edit, chat, messages = turn.start, turn.start.chat, numbered(turn)
     numbers = {message.id: number for number, message in messages.items()}
     lines = [_line(turn, number, message, numbers) for number, message in messages.items()]
+    seen = turn.history.index(turn.slept_through[0]) if turn.slept_through else len(turn.history)
     lasting = dict(turn.remembered or {})
     short_term = lasting.pop(SHORT_TERM, None)
     # What changes least comes first, since a server caches a request only as far as it matches the last.
     sections = {
-        "People": [quoted([member.name for member in chat.members.values() if not member.left])],
+        "People": [quoted([chat.name_of(who) for who in present(chat)])],
         **lasting,
-        "Earlier messages (already recorded)": lines[: len(turn.history)],
+        "Earlier messages (already recorded)": lines[:seen],
         **({SHORT_TERM: short_term} if short_term else {}),
         "Plans, before the new messages": [quoted(describe_plan(edit, plan)) for plan in chat.plans],
         "Your alarms and to-dos": [
@@ -93,7 +95,7 @@ def briefing(turn: Turn) -> str:
             + (" This is a private chat with one person." if chat.private_to else "")
             + (" You have been asked to be quiet." if chat.muted else "")
         ],
-        "New messages": lines[len(turn.history) :],
+        "New messages": lines[seen:],
     }
     return headed(sections)
 

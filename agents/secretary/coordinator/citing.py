@@ -15,7 +15,7 @@ Result = dict[str, object]
 def cited(number: int) -> Message:
     turn = TURN.get()
     message = numbered(turn).get(number)
-    if message is None or message not in turn.talk:
+    if message is None or message not in [*turn.slept_through, *turn.talk]:
         raise RefusedError(f"#{number} is not a member's new message: cite one from under 'New messages'.")
     if message.forwarded:
         raise RefusedError(f"#{number} is forwarded, so it says nothing of what its sender wants.")

@@ -110,8 +110,8 @@ def record_reply(
         message: The number of the new message that says so.
         plan: The plan's id, or "new" for the plan that you proposed last.
         answer: Whether they are coming.
-        person: Leave out for the message's author. Otherwise the name of whoever the reply is for.
-        guests: How many nameless companions they now bring in all ("me and my sister" is 1). Omit if unchanged.
+        person: Leave out for the message's author. Otherwise the name of whoever of the group the reply is for.
+        guests: How many outsiders they now bring in all ("me and my sister" is 1). Omit if unchanged.
     """
     return record(Respond(plan, answer, person or None, guests), message)
 
@@ -128,7 +128,8 @@ def record_availability(
         message: The number of the new message that says so.
         plan: The plan's id, or "new" for the plan that you proposed last.
         can: Each in plain English: "after 7pm", "wednesday or thursday", "only saturday morning", "any day".
-        cannot: Likewise: "tuesday", "weekends", "before 6pm", "monday to wednesday next week".
+        cannot: Likewise: "tuesday", "weekends", "before 6pm", "monday to wednesday next week". A bare
+            time covers that time alone, so "6 is too late" is "after 6pm".
         person: Leave out for the message's author. Otherwise the name of whoever it is about.
     """
     return record(Available(plan, windows_from(message, plan, can or [], cannot or []), person or None), message)
