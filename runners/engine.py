@@ -39,9 +39,15 @@ class Engine:
         self._queued: set[Job] = set()
         self._running: set[asyncio.Task[object]] = set()
 
+        loop = asyncio.get_running_loop()
+
         @DBOS.step(name="work")
         async def step(work: Work, chat: str, errand: str) -> None:
-            await self._run(Job(work, chat, errand))
+            job = Job(work, chat, errand)
+            if asyncio.get_running_loop() is loop:
+                await self._run(job)
+            else:  # DBOS takes a loop of its own whenever it finds this one paused
+                loop.call_soon_threadsafe(self._again, job)
 
         # A job in flight breaks if its workflow's name or steps change in an upgrade, so these must never change.
         @DBOS.workflow(name="job")
@@ -77,6 +83,10 @@ class Engine:
 
     def _ring(self, job: Job) -> None:
         del self._timers[job]
+        self._ready.put_nowait(job)
+
+    def _again(self, job: Job) -> None:
+        self._queued.discard(job)
         self._ready.put_nowait(job)
 
     async def _dispatch(self) -> None:
