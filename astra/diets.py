@@ -15,6 +15,7 @@ _NO_MEAL = re.compile(
     r"|escape room|hike|walk|yoga|swim|gym|museum",
     re.IGNORECASE,
 )
+_MEAL = re.compile(r"breakfast|brunch|lunch|dinner|supper|food|meal|picnic| and |&|\+|then", re.IGNORECASE)
 
 
 def _needs_of(chat: Chat, member: str) -> list[str]:
@@ -24,7 +25,7 @@ def _needs_of(chat: Chat, member: str) -> list[str]:
 
 
 def _at_table(chat: Chat, plan: Plan, members: list[str]) -> dict[str, list[str]]:
-    if _NO_MEAL.search(plan.activity or ""):
+    if _NO_MEAL.search(plan.activity or "") and not _MEAL.search(plan.activity or ""):
         return {}
     return {member: needs for member in members if (needs := _needs_of(chat, member))}
 

@@ -28,7 +28,7 @@ MOST_FOR_A_MODEL = 120
 MOST_LOCALLY = 1000
 EARLIER_MESSAGES = 6
 MOST_EXAMPLES = 8
-MAY_HOLD_A_FACT = 0.25
+MAY_HOLD_A_FACT = 0.15
 WORTH_A_CALL_ANYWAY = 40
 """With a model, talk that seems to hold no fact waits until there are so many messages."""
 

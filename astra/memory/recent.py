@@ -6,7 +6,7 @@ from datetime import datetime
 from pydantic import BaseModel
 
 from astra.memory.documents import Documents
-from astra.memory.log import HEARD, as_last_edited, read_log
+from astra.memory.log import HEARD, Said, as_last_edited, read_log
 from astra.memory.shelf import Shelf
 from astra.memory.summaries import LONGEST_LINE, Line, heaviest, line_of, size_of
 from astra.memory.words import clipped
@@ -19,6 +19,18 @@ CONDENSED_BUDGET = 3000
 """In characters."""
 MOST_EVENTS = 1000
 """How many of each kind are read at once. A longer backlog is worked off in rounds."""
+MOST_OF_ITS_OWN = 12
+"""How many of Astra's latest thoughts and actions a prompt shows."""
+
+_DONE = {
+    "Propose": "started {}'s plan",
+    "Change": "took up {}'s change to a plan",
+    "CallOff": "called a plan off on {}'s word",
+    "ReportBooked": "noted that {} has booked",
+    "SetAlarm": "set an alarm after {}'s message",
+    "Stop": "stopped at {}'s request",
+}
+"""By the name of the intent. Replies and the like are left out, since the plan shows them."""
 
 
 class Recent(BaseModel):
@@ -52,24 +64,25 @@ class ShortTerm:
 
     def within_budget(self, *, talk_before: datetime | None = None) -> list[Line]:
         """For a prompt, which stays bounded even while a condensation is overdue, and may show later talk itself."""
-        unshown = (
-            line
-            for line in self.verbatim
-            if talk_before is None or line.at < talk_before or line.kind in ("thought", "action")
-        )
-        return [*self.recent.condensed, *heaviest(list(unshown), VERBATIM_BUDGET)]
+        own = [line for line in self.verbatim if line.kind in ("thought", "action")][-MOST_OF_ITS_OWN:]
+        talk = [line for line in self.verbatim if line.kind in ("message", "result")]
+        unshown = [line for line in talk if talk_before is None or line.at < talk_before]
+        events = sorted([*unshown, *own], key=lambda line: line.at)
+        return [*self.recent.condensed, *heaviest(events, VERBATIM_BUDGET)]
 
 
-def _lines_of_turn(turn: TurnRecord, keys: dict[str, str]) -> list[Line]:
-    sources = tuple(keys[message] for message in turn.messages if message in keys)
+def _lines_of_turn(turn: TurnRecord, heard: dict[str, Said]) -> list[Line]:
+    """A turn that did nothing is not worth remembering."""
+    sources = tuple(heard[message].key for message in turn.messages if message in heard)
     lines = []
-    if turn.tier == "model" and turn.why:
+    if turn.tier == "model" and turn.why and turn.intents:
         lines.append(
             Line(kind="thought", at=turn.at, text=clipped(turn.why, LONGEST_LINE), weight=0.3, sources=sources)
         )
-    if turn.intents:
-        done = ", ".join(dict.fromkeys(intent.rpartition(": ")[2] for intent in turn.intents))
-        lines.append(Line(kind="action", at=turn.at, text=f"Recorded: {done}", weight=0.1, sources=sources))
+    named = (intent.rpartition(": ") for intent in turn.intents)
+    done = (_DONE[name].format(heard[source].name) for source, _, name in named if name in _DONE and source in heard)
+    if text := "; ".join(dict.fromkeys(done)):
+        lines.append(Line(kind="action", at=turn.at, text=text, weight=0.1, sources=sources))
     return lines
 
 
@@ -85,8 +98,8 @@ async def load_short_term(shelf: Shelf) -> ShortTerm:
     cited = {key for document in documents for fact in document.facts for key in fact.sources}
     acted_on = {intent.rpartition(": ")[0] for turn in turns.values() for intent in turn.intents}
 
-    keys = {said.id: said.key for said in heard}
-    events = {key: _lines_of_turn(turn, keys) for key, turn in turns.items()}
+    by_id = {said.id: said for said in heard}
+    events = {key: _lines_of_turn(turn, by_id) for key, turn in turns.items()}
     events.update((said.key, []) for said in heard)
     for said in as_last_edited(heard):
         events[said.key] = [line_of(said, mattered=said.key in cited or said.id in acted_on)]

@@ -34,6 +34,12 @@ def _lines(name: str) -> list[str]:
     return [line for line in lines if line and not line.startswith("#")]
 
 
+@cache
+def fillers() -> dict[str, list[str]]:
+    entries = (line.split(": ", 1) for line in _lines("fillers.txt"))
+    return {name: values.split(" | ") for name, values in entries}
+
+
 def templates(name: str) -> Iterator[tuple[list[str], str]]:
     labels: list[str] = []
     for line in _lines(name):
@@ -48,8 +54,7 @@ class Writer:
 
     def __init__(self, seed: int | str) -> None:
         self.random = Random(seed)
-        entries = (line.split(": ", 1) for line in _lines("fillers.txt"))
-        self._fillers = {name: values.split(" | ") for name, values in entries}
+        self._fillers = fillers()
         self._chatter = [line for (kind,), line in templates("not-facts.txt") if kind in ("chatter", "filler")]
 
     def fill(self, template: str) -> str:

@@ -12,12 +12,24 @@ from threadpoolctl import threadpool_limits  # type: ignore[import-untyped]
 
 from astra.evals.memory.chats import read_talk
 from astra.evals.memory.samples import real_talk_samples, request_samples, statement_samples
-from astra.evals.memory.templates import Sample
-from astra.tools.local.encoder import Vectors
-from astra.tools.memory.heads import BUCKETS, WEIGHTS, Head, word_features
+from astra.evals.memory.templates import Sample, fillers
+from astra.tools.local.encoder import Vectors, embed
+from astra.tools.memory.heads import ANCHORS, BUCKETS, WEIGHTS, Head, plain, word_features
 
 ROWS_AT_ONCE = 2048
 SHARES_HIDDEN = (0, 0.3, 0.6)
+KINDS_OF_WORD = (
+    "allergen", "dish", "diet", "drink", "illness", "condition", "aid", "ailment", "part", "place", "country", "firm",
+    "job", "role", "subject", "pet", "kid", "spouse", "rel", "name", "day", "days", "month", "duty", "hobby",
+    "instrument", "thing", "fear", "language", "team", "vehicle", "dwelling", "grand", "noun", "did", "adj", "mood",
+)  # fmt: skip
+
+
+def save_anchors() -> None:
+    centres = np.array([embed([plain(word) for word in fillers()[kind]]).mean(axis=0) for kind in KINDS_OF_WORD])
+    centres -= centres.mean(axis=0)
+    anchors = centres / np.linalg.norm(centres, axis=1, keepdims=True)
+    np.savez_compressed(str(ANCHORS), anchors=anchors.astype(np.float16))
 
 
 def _half_blind(rows: Vectors, chance: np.random.Generator) -> Vectors:
@@ -51,7 +63,7 @@ def statement_heads(samples: Sequence[Sample]) -> dict[str, Head]:
     rows, stated = _rows(samples), [place for place, one in enumerate(samples) if one.topic]
     words = sparse.vstack([sparse.csr_matrix(word_features(one.clause)) for one in samples], "csr")
     return {
-        "glance": fit(words, ["yes" if one.topic else "no" for one in samples], (), 4, 0.01),
+        "glance": fit(words, ["yes" if one.topic else "no" for one in samples], (), 6, 0.02),
         "topic": fit(rows, [one.topic or one.kind for one in samples], (64,), 10, 0.003),
         "kind": fit(rows[stated], [samples[place].kind for place in stated], (), 8, 0.01),
     }
@@ -73,6 +85,7 @@ def save(heads: Mapping[str, Head]) -> None:
 def main(talk: tuple[Path, ...]) -> None:
     """TALK are files of real messages, one {"text": ...} a line. Only their even lines are learned from."""
     with threadpool_limits(1):
+        save_anchors()
         samples = statement_samples()
         samples += real_talk_samples([text for path in talk for text in read_talk(path)[1::2]], samples)
         save(statement_heads(samples) | {"request": request_head(request_samples())})

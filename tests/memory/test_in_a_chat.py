@@ -8,13 +8,17 @@ import pytest
 from astra import inbox
 from astra.agents.services import open_services
 from astra.agents.typed_chat import TypedChat, without_waiting
+from astra.chats import Chat, Member, Needs
 from astra.clock import ShiftedClock
+from astra.diets import booking_notes
 from astra.events import Message
 from astra.memory.asks import MOST_PINS
 from astra.memory.erasure import find_person
 from astra.memory.live import forget
+from astra.memory.recent import load_short_term
 from astra.memory.shelf import Shelf
 from astra.memory.summaries import SUMMARY, Summary
+from astra.plans import Plan, Reply
 from astra.settings import Settings
 from astra.transcripts.typed import Line, known_by_name
 from tests.gemini import call, reply, text
@@ -188,6 +192,16 @@ async def test_the_coordinator_sees_documents_and_pins_and_recalls_within_its_ch
     assert [words for words in wanted if words not in prompt] == []
 
 
+async def test_short_term_memory_holds_what_turns_did_and_not_their_idling(gemini):
+    async with opened() as friends:
+        proposal = call("propose_plan", message=2, activity="dinner")
+        gemini.will(text("Only thanks."), reply(proposal), text("Mia wants dinner."))
+        await friends.say("Tom", "thanks astra")
+        await friends.say("Mia", "astra, dinner?")
+        lines = (await load_short_term(friends.shelf)).within_budget(talk_before=START)
+    assert [line.text for line in lines] == ["Mia wants dinner.", "started Mia's plan"]
+
+
 async def test_the_briefing_stays_bounded_as_the_chat_ages(talk, gemini):
     for count in (150, 300):
         for number in range(count):
@@ -202,6 +216,14 @@ async def test_the_briefing_stays_bounded_as_the_chat_ages(talk, gemini):
         assert 10_000 < len(prompt_of(gemini.requests[before])) < 25_000
 
 
+async def test_a_model_cannot_erase_a_message_unasked(gemini, tmp_path):
+    async with opened() as friends:
+        gemini.will(text("Nothing."), reply(call("ask_memory", message=2, request="forget_that")), text("Done."))
+        await friends.say("Mia", "astra I was in Quillhaven")
+        assert "/forget" in await friends.say("Mia", "astra is it far?")
+        assert on_disk(tmp_path, "Quillhaven")
+
+
 async def test_a_model_cannot_erase_someone_who_did_not_ask(gemini, tmp_path):
     async with opened() as friends:
         gemini.will(reply(call("ask_memory", message=1, request="forget_me")), text("Done."))
@@ -210,3 +232,15 @@ async def test_a_model_cannot_erase_someone_who_did_not_ask(gemini, tmp_path):
         gemini.will(reply(call("ask_memory", message=3, request="forget_me")), text("Done."))
         await friends.say("Mia", "astra, delete everything you have on me")
         assert not on_disk(tmp_path, "Quillhaven")
+
+
+@pytest.mark.parametrize(
+    ("activity", "notes"), [("bowling", None), ("film and dinner", "Dietary needs. 1 guest: vegan.")]
+)
+def test_a_venue_hears_of_needs_only_where_there_may_be_food(activity, notes):
+    mia = known_by_name("Mia")
+    chat = Chat(id="one", members={mia.id: Member(name="Mia")}, needs=[Needs(person=mia, needs=["vegan"])])
+    replies = {mia.id: Reply(answer="in", source="1", at=START)}
+    assert (
+        booking_notes(chat, Plan(id="p1", proposer=mia.id, touched=START, activity=activity, replies=replies)) == notes
+    )

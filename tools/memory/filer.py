@@ -30,9 +30,8 @@ SAME_THING = 0.9
 SAME_MATTER = 0.6
 LIKE_AN_EXAMPLE = 0.75
 """Cosines."""
-LIKELY_NEWS = 0.22
-"""People tell of a move or a new job in few words, since friends know the old one. So less is asked of that."""
-ENOUGH_TO_DISPLACE = 0.5
+ENOUGH_TO_DISPLACE = {"news": 0.22, "ended": 0.34, "fact": 0.5}
+"""People tell of a move or a new job in few words, since friends know the old one. So less is asked of news."""
 _LEAVING = "left|leaving|quit|from|out of|escaped|goodbye|bye bye|bye|farewell|rip|no more|done with|not"
 
 
@@ -74,7 +73,7 @@ def supersedes(statement: Statement, fact: Fact) -> bool:
 
 def _is_clear(statement: Statement, document: Document) -> bool:
     if statement.topic in ONE_AT_A_TIME and any(kindred(statement.topic, fact.topic) for fact in document.facts):
-        return statement.chance >= {"news": LIKELY_NEWS, "ended": CLEAR, "fact": ENOUGH_TO_DISPLACE}[statement.kind]
+        return statement.chance >= ENOUGH_TO_DISPLACE[statement.kind]
     return statement.chance >= CLEAR
 
 

@@ -3,16 +3,21 @@
 import re
 import zlib
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import pairwise
 
 import numpy as np
 
+from astra.memory.words import STOP_WORDS
 from astra.tools.local.encoder import Vectors, embed
 
 WEIGHTS = files("astra.tools.memory") / "weights.npz"
+ANCHORS = files("astra.tools.memory") / "anchors.npz"
+"""A direction in MiniLM's space for each kind of word, such as jobs, pets and illnesses."""
 BUCKETS = 4096
+MOST_WORDS = 40
+FAINT = 0.1
 
 _TOKEN = re.compile(r"[^\W\d_]+|\d+|[?\U0001f300-\U0001faff]")
 
@@ -31,10 +36,31 @@ def word_features(text: str) -> Vectors:
     return features
 
 
+@cache
+def load_anchors() -> Vectors:
+    with ANCHORS.open("rb") as file, np.load(file) as arrays:
+        anchors: Vectors = arrays["anchors"].astype(np.float32)
+    return anchors
+
+
+@lru_cache(maxsize=32768)
+def _kinds_of(word: str) -> Vectors:
+    kinds: Vectors = load_anchors() @ embed([word])[0]
+    return kinds
+
+
+def _kinds_in(text: str) -> Vectors:
+    """A clause's vector blurs its one telling word, such as "midwife" or "beagle", so each word is heard alone too."""
+    words = [word for word in _TOKEN.findall(plain(text))[:MOST_WORDS] if word.isalpha() and word not in STOP_WORDS]
+    strongest = np.max([np.zeros(len(load_anchors()), np.float32), *map(_kinds_of, words)], axis=0)
+    kinds: Vectors = np.maximum(strongest - FAINT, 0)
+    return kinds
+
+
 def features_of(text: str, context: str | None = None) -> Vectors:
     """`context` is the whole message, where `text` is one clause of it."""
     meaning = embed([plain(text), plain(context or text)])
-    return np.concatenate([meaning[0] * 3, meaning[1], word_features(text)])
+    return np.concatenate([meaning[0] * 3, meaning[1], _kinds_in(text) * 8, word_features(text)])
 
 
 @dataclass(frozen=True)

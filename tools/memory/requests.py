@@ -17,6 +17,7 @@ PLAUSIBLE = 0.3
 LIKELY = 0.55
 SURE = 0.8
 CONFIRM_FORGETTING = "To erase all that I have of you, which cannot be undone, send: /forget me"
+HOW_TO_FORGET = "To erase a message of yours, which cannot be undone, reply to it with: /forget"
 
 _ADDRESS = re.compile(r"(?<![\w./])@?astra\b[,:]?|^/\w+", re.IGNORECASE)
 _TAUGHT = {
@@ -60,6 +61,16 @@ def matter_in(request: str) -> set[str]:
 def asks_to_be_forgotten(text: str) -> bool:
     """An erasure cannot be undone, so the words must ask for it and for nothing else: not "forget me for Friday"."""
     return request_chances(text)["forget_me"] >= PLAUSIBLE and bool(_ERASING.search(text)) and not matter_in(text)
+
+
+def doubt_about_erasing(request: MemoryRequest, text: str) -> str | None:
+    """What to answer instead, if a model wants an erasure that the message does not clearly ask for."""
+    if request == "forget_me":
+        return None if asks_to_be_forgotten(text) else CONFIRM_FORGETTING
+    if request in ("forget_that", "forget_about"):
+        chances = request_chances(text)
+        return None if chances["forget_that"] + chances["forget_about"] >= PLAUSIBLE else HOW_TO_FORGET
+    return None
 
 
 def with_memory_requests(message: Message, intents: list[Intent]) -> list[Intent]:

@@ -16,6 +16,8 @@ from astra.tools.memory.index import Index
 from astra.tools.memory.ranking import rank
 
 CHATS_HELD = 16
+FOLLOWED_UP = 2
+"""How many of the best hits bring along what superseded them."""
 EMBEDDED_ON_THE_SPOT = 32
 """How many of the newest messages a search embeds itself, if upkeep has not come to them."""
 
@@ -77,18 +79,20 @@ def _rank(index: Index, query: str, zone: ZoneInfo, most: int) -> list[Said]:
     return [index.rows[row] for row in rank(index, query, zone, most)]
 
 
-def _brought_up_to_date(derived: _Derived, found: list[Said]) -> list[Hit]:
-    """ "I'm at Northwind now" shares no word with "where do you work?", so it takes the place of what it replaced."""
-    current: dict[str, Said] = {}
-    for said in found:
-        key, passed = said.key, set()
-        while key not in passed and (successor := derived.superseded.get(key)):
-            passed.add(key)
-            key = successor
-        if key not in derived.superseded and (latest := derived.index.message(key)):
-            current.setdefault(key, latest)
-    old = [Hit(said, True) for said in found if said.key in derived.superseded]
-    return [*(Hit(said, False) for said in current.values()), *old]
+def _successor(derived: _Derived, said: Said) -> Said | None:
+    """The message that now stands for the fact that this one gave."""
+    key, passed = said.key, set()
+    while key not in passed and (later := derived.superseded.get(key)):
+        passed.add(key)
+        key = later
+    return None if key in derived.superseded else derived.index.message(key)
+
+
+def _brought_up_to_date(derived: _Derived, found: list[Said], most: int) -> list[Hit]:
+    """A new job is often told in words that no question about work holds, so it comes in with the old job's hit."""
+    best = (_successor(derived, said) or said for said in found[:FOLLOWED_UP])
+    chosen = list(dict.fromkeys([*best, *found]))[:most]
+    return sorted((Hit(said, said.key in derived.superseded) for said in chosen), key=lambda hit: hit.superseded)
 
 
 @dataclass
@@ -106,4 +110,4 @@ class Searcher:
             self._held[shelf.chat] = derived
             if len(self._held) > CHATS_HELD:
                 self._held.popitem(last=False)
-            return _brought_up_to_date(derived, found)[:most]
+            return _brought_up_to_date(derived, found, most)

@@ -19,10 +19,10 @@ NOT_FACTS = ("chatter", "passing", "someone_else", "joke")
 ONE_AT_A_TIME: tuple[Topic, ...] = ("home", "employer", "job", "birthday")
 KINDRED: tuple[tuple[Topic, ...], ...] = (("employer", "job"), ("allergy", "diet"), ("like", "dislike"))
 
-WORTH_A_LOOK = 0.05
-"""A head over words alone spares most clauses the encoder, which is a hundred times slower."""
+WORTH_A_LOOK = 0.1
+"""A head over words alone spares many clauses the encoder, which is a hundred times slower."""
 A_HINT = 0.12
-CLEAR = 0.34
+CLEAR = 0.22
 LONGEST_PLAIN_CLAUSE = 6
 MOST_CLAUSES = 12
 
@@ -68,7 +68,9 @@ def _topic(features: Vectors) -> tuple[Topic, float]:
 
 def may_be_of_oneself(clause: str) -> bool:
     words = set(words_of(clause))
-    if words.isdisjoint(SUBJECTS) and _SOMEONE_IS.search(clause) and "being" not in words:
+    if "being" in words:
+        return True
+    if words.isdisjoint(SUBJECTS) and _SOMEONE_IS.search(clause):
         return False
     return bool(words & _ONESELF) or not (words & _OTHERS or clause.endswith("?"))
 
@@ -119,6 +121,8 @@ def statements_in(text: str, least: float = CLEAR) -> list[Statement]:
             )
         elif one.chance < CLEAR and any(kindred(one.topic, other.topic) for other in found.values()):
             continue
+        elif one.topic == "allergy" and not subjects_of(one.sentence) and subjects_of(text):
+            one = replace(one, sentence=text)  # "Is there egg in it? I'm allergic."
         found.setdefault((one.sentence, one.topic, one.kind == "ended"), replace(one, chance=chance))
     return list(found.values())
 

@@ -13,7 +13,7 @@ from astra.intents import AskMemory, PinNote, Say
 from astra.memory.summaries import LONGEST_LINE
 from astra.memory.telling import stamp
 from astra.memory.words import clipped
-from astra.tools.memory.requests import CONFIRM_FORGETTING, asks_to_be_forgotten
+from astra.tools.memory.requests import doubt_about_erasing
 from astra.tools.memory.service import ChatMemoryService
 
 
@@ -69,8 +69,8 @@ async def ask_memory(
             of them. Erasing cannot be undone, so "forget it" or "forget Friday" is not this.
         message_to_forget: For "forget_that", the number of the message that is meant.
     """
-    if request == "forget_me" and not await asyncio.to_thread(asks_to_be_forgotten, cited(message).text):
-        return record(Say(CONFIRM_FORGETTING), message)
+    if doubt := await asyncio.to_thread(doubt_about_erasing, request, cited(message).text):
+        return record(Say(doubt), message)
     meant = numbered(TURN.get()).get(message_to_forget or 0)
     return record(AskMemory(request, meant.id if meant else None), message)
 
