@@ -72,8 +72,8 @@ class Attempt:
     """Addresses seen before then, which cannot be this booking's own."""
     lost: bool = False
     live: bool = False
-    other_party_shown: bool = False
-    """Whether a control has shown a party size other than the wanted one."""
+    counts_heads: bool = False
+    """Whether the site has shown any sign of taking a party size. One for appointments or courts may take none."""
     barred_url: str | None = None
     """A frame or link that leads to a site which bars automation."""
     times_at_first: list[tuple[time, bool]] | None = None
@@ -134,6 +134,9 @@ class Attempt:
         before, picked = self.chosen, picked or Table()
         kept = replace(before, **dict.fromkeys(self.form.cleared))
         self.chosen = self.form.shown.over(picked.over(kept))
+        spans = [capacity_of(control.value) or () for control in self.form.fields("party")]
+        if self.chosen.party is None and any(self.wanted.party in span for span in spans):
+            self.chosen = replace(self.chosen, party=self.wanted.party)  # "5-8 people" is as exact as the site gets
         if picked.time:
             self.slot_clicked = True
         elif replace(before, time=None).differences(self.chosen):
@@ -142,9 +145,10 @@ class Attempt:
             self.chosen = replace(self.chosen, time=self.form.shown.time)
         if self.times_at_first is None and self.form.listed_times and self.chosen.date != self.wanted.date:
             self.times_at_first = self.form.listed_times
+        self.counts_heads |= self.form.may_count_heads and (self.form.sets_table or self.form.asks_who)
         for control in self.form.controls:
             sizes = head_counts_in(control.value if control.is_field else "" if control.href else control.text)
-            self.other_party_shown |= bool(sizes) and self.wanted.party not in (capacity_of(control.value) or sizes)
+            self.counts_heads |= bool(sizes) and self.wanted.party not in (capacity_of(control.value) or sizes)
         for url in (result.failed_url, *(link.href for link in self.form.buttons("book", "search") if link.href)):
             self.barred_url = url if barred_name(web_host(url)) else self.barred_url
         reference = self.job.reference

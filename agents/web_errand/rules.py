@@ -200,8 +200,11 @@ def _wrong_table(attempt: Attempt, control: Control | None) -> str | None:
     agrees = {} if form.sets_table else stated(form, wanted)
     if wrong := [facet for facet, agreed in agrees.items() if not agreed]:
         return f"the page's summary gives another {wrong[0]} than the job's"
-    is_last = kind not in MOVING_ON and not (control and form.choice(control) != Table())
-    if attempt.action == "book" and is_last and (unset := unestablished(attempt)):
+    unset = [facet for facet in unestablished(attempt) if getattr(chosen, facet) is None]
+    if kind in MOVING_ON or (control and form.choice(control) != Table() and not form.choice(control).time):
+        # "Next" may lead to the rest, or may book. What this page asks for cannot be left to a later one.
+        unset = [facet for facet in unset if kind == "onward" and (form.fields(facet) or form.openers(facet))]
+    if attempt.action == "book" and unset:
         return f"nothing on the site shows that the {unset[0]} has been set"
     return None
 
@@ -209,5 +212,5 @@ def _wrong_table(attempt: Attempt, control: Control | None) -> str | None:
 def unestablished(attempt: Attempt) -> list[str]:
     """The facets that no control and no summary has shown to be as wanted. Sending would book the site's default."""
     agrees = stated(attempt.form, attempt.wanted)
-    needed = FACETS if attempt.other_party_shown or False in agrees.values() else ("date", "time")
+    needed = FACETS if attempt.counts_heads or False in agrees.values() else ("date", "time")
     return [facet for facet in needed if getattr(attempt.chosen, facet) is None and not agrees.get(facet)]

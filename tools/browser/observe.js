@@ -52,12 +52,16 @@
   const isDay = (el) =>
     /^\s*\d\d?\s*$/.test(el.textContent) &&
     (el.matches("[role=gridcell],[data-date]") || el.parentElement?.childElementCount >= (el.matches("td") ? 7 : 28));
+  const isTime = (el) => /^\s*\d\d?[:.h]\d\d\s*([ap]m)?\s*$/i.test(el.textContent);
+  const isListened = (el) => el !== document.body && Boolean(el.onclick || watch.listeners.has(el));
+  const isDelegated = (el) =>
+    (isTime(el) || /^\s*\d\d?\s*$/.test(el.textContent)) && !el.matches("th") && el.parentElement?.childElementCount > 3 && isListened(el.parentElement);
   const isControl = (el, style) => {
     if (el.matches(CONTROLS)) return el.matches(FIELDS) || !el.querySelector(`${FIELDS},[role=spinbutton]`);
     if (el.control || el.shadowRoot || el.matches("body,slot") || el.querySelector(`${CONTROLS},slot`)) return false;
     if (within(el, "label")?.control || el.textContent.length > 400) return false;
     const pointer = style.cursor === "pointer";
-    if (!(pointer || el.onclick || watch.listeners.has(el) || el.tabIndex >= 0 || isDay(el))) return false;
+    if (!(pointer || el.onclick || watch.listeners.has(el) || el.tabIndex >= 0 || isDay(el) || isDelegated(el))) return false;
     // A list that listens on behalf of its items is not itself the control.
     const inner = [...el.querySelectorAll("*")];
     if (!pointer && inner.some((node) => getComputedStyle(node).cursor === "pointer" || isDay(node) !== isDay(el))) return false;
@@ -128,13 +132,14 @@
     const dated = el.closest("[data-date]") ?? el.querySelector("time[datetime]") ?? el;
     const classes = `${classOf(el)} ${classOf(cell)}`.split(/\s+/).filter((name) => !name.includes(":")).join(" ");
     const form = el.form ?? within(el, "form");
-    const text = field ? "" : tidy(el.innerText || el.value || el.getRootNode().host?.innerText);
+    const text = field ? "" : tidy(el.innerText || (el instanceof SVGElement && el.textContent) || (el.matches("input,button") && el.value) || el.getRootNode().host?.innerText);
     const labels = [...(el.labels ?? [])].map((label) => label.innerText).join(" ");
     const isBox = isDrawnBox(el, text);
     const role = isBox ? "checkbox" : (el.computedRole ?? el.getAttribute("role") ?? "");
     const marks = [el, cell].flatMap((node) => ["selected", "pressed", "checked"].map((name) => aria(node, name)));
     let value = field && !toggle ? el.value : (aria(el, "valuetext") ?? (role === "spinbutton" && text ? text : aria(el, "valuenow")) ?? "");
     if (el.matches("select")) value = el.selectedOptions[0]?.label;
+    else if (role === "slider") value = aria(el, "valuetext") ?? value;
     else if (role === "combobox") value ||= field ? shownBeside(el) : text;
     if (el.type === "password") value &&= "(hidden)";
     return {
@@ -178,12 +183,18 @@
   };
 
   const items = [];
+  const drawn = new Map();
+  const captions = new Set();
   let line = null;
   const flush = () => {
     if (line && (line.text = tidy(line.text))) items.push(line);
     line = null;
   };
   const zoneOf = (el, zone) => {
+    if (!el.matches("nav,[role=navigation],footer,[role=contentinfo]")) return zone;
+    // With no link to another page, it is a wizard's own row of buttons.
+    const links = [...el.querySelectorAll("a[href]")].filter((link) => !/^[#?]|\?.*\d/.test(link.getAttribute("href")));
+    if (!links.length && el.querySelector("button,a,[role=button]") && !el.querySelector("form")) return zone;
     if (el.matches("nav,[role=navigation]")) return "nav";
     if (el.matches("footer,[role=contentinfo]") && !within(el, "main,form,dialog,article,section,[role=dialog]")) return "footer";
     return zone;
@@ -204,7 +215,7 @@
     }
     if (isControl(el, style)) {
       if (el.matches(FIELDS) && !el.checkVisibility() && !parentOf(el).checkVisibility()) return;
-      if (isPresent(el)) flush(), items.push(describe(el, style, zone));
+      if (isPresent(el)) flush(), items.push(describe(el, style, zone)), drawn.set(items.at(-1), el);
       return;
     }
     const breaks = (!/^(inline|contents)/.test(style.display) || el.matches("br")) && !el.matches("dt,dd,th,td");
@@ -216,6 +227,7 @@
       else if (child instanceof Text && !mute && style.visibility === "visible" && !el.matches("details:not([open])")) {
         if (child.data.trim()) line ??= { text: "", kind, zone };
         if (line) line.text += child.data;
+        if (child.data.trim() && el.textContent.length < 40) captions.add(el);
       }
     }
     if (breaks || el.matches("dd")) flush();
@@ -224,6 +236,25 @@
   };
   if (document.body) walk(document.body, "main", "text", false);
   flush();
+
+  // In a timetable that is no plain <table>, a cell's headings are what is drawn above it and to its left.
+  const cells = [...drawn].filter(([item]) => !item.input && item.text.length < 25 && !/^\d+$/.test(item.text));
+  const count = (test) => cells.filter(([item]) => test(item)).length;
+  const repeated = cells.length < 10 ? [] : cells.filter(([item]) => count((other) => other.text === item.text) > 2);
+  if (repeated.length >= 10) {
+    const isHeading = (el) => /\d|\p{L}{3}/u.test(el.textContent) && [...captions].filter((other) => other.textContent === el.textContent).length < 3;
+    const heads = [...captions].filter(isHeading).map((el) => [el, el.getBoundingClientRect()]);
+    for (const [item, el] of repeated) {
+      const box = el.getBoundingClientRect();
+      const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+      const grid = el.closest("table,[role=grid]") ?? above(el, (node) => repeated.filter(([, other]) => node.contains(other)).length > repeated.length / 2);
+      const inside = heads.filter(([head]) => (grid.matches("table") ? grid : (grid.parentElement ?? grid)).contains(head));
+      const top = inside.filter(([, at]) => at.bottom <= box.top + 1 && at.left < x && x < at.right && at.width < box.width * 2.5);
+      const left = inside.filter(([, at]) => at.right <= box.left + 1 && at.top < y && y < at.bottom && at.height < box.height * 2.5);
+      const words = [...top.slice(0, 2), ...left.slice(0, 2)].map(([head]) => head.innerText);
+      if (top.length && (left.length || isTime(el))) item.heads = tidy(words.join(" ")).slice(0, 80);
+    }
+  }
   const busy = [...document.querySelectorAll("[aria-busy=true]")].some((el) => el.checkVisibility());
   const language = /^[a-z]{2,3}(-[a-z]{2})?\b/i.exec(document.documentElement?.lang ?? "")?.[0] ?? "";
   const monthsIn = (month) => Array.from({ length: 12 }, (_, n) => new Date(2000, n).toLocaleString(language || "en", { month }));

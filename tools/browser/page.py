@@ -67,6 +67,8 @@ class Control(BaseModel):
     zone: Zone = "main"
     caption: str = ""
     """The nearest words before it, or after it where those are what it is labelled by."""
+    section: str = ""
+    """The text that leads up to its row of controls, from the last heading on."""
     before: str = ""
     after: str = ""
     """The words on each side of a field that share a box with it alone."""
@@ -117,14 +119,16 @@ class Page(BaseModel):
     items: list[Control | Line] = []
 
     def model_post_init(self, context: object) -> None:
-        caption = ""
+        caption, section, is_open = "", "", False
         for item in self.items:
             if isinstance(item, Control):
+                item.section, is_open = section[:240], False
                 is_unnamed = not item.name or (item.name == item.placeholder and not caption.endswith(("?", ":")))
                 is_named_after = item.after[:1].isalpha() and not item.before and (item.is_toggle or item.is_boxed)
                 item.caption = item.after[:120] if is_unnamed and is_named_after else caption
             elif any(letter.isalpha() for letter in item.text):
                 caption = item.text[:120]
+                section, is_open = f"{section} · {caption}" if is_open and item.kind != "heading" else caption, True
 
     @cached_property
     def controls(self) -> list[Control]:

@@ -1,6 +1,7 @@
 """Steps that say who the booking is for, and answer the rest of a form."""
 
 from collections.abc import Collection
+from datetime import timedelta
 from itertools import groupby
 
 from astra.agents.web_errand.attempt import Attempt
@@ -11,7 +12,8 @@ from astra.tools.browser.reading.consent import NO, YES, checkbox_kind, consent_
 from astra.tools.browser.reading.fields import PERSONAL
 from astra.tools.browser.reading.form import FACETS, PARTS, Table
 from astra.tools.browser.reading.meaning import meaning, plain
-from astra.tools.browser.reading.notation import capacity_of
+from astra.tools.browser.reading.notation import capacity_of, times_of
+from astra.tools.browser.reading.offers import plain_choice
 
 
 def look_up(attempt: Attempt) -> list[Step]:
@@ -40,25 +42,20 @@ def introduce(attempt: Attempt) -> list[Step]:
 
 
 def obvious(attempt: Attempt, labels: Collection[str]) -> str | None:
-    """The choice that needs no asking: the only one, "no preference", or the smallest room that holds the party."""
-    real = [label for label in labels if meaning("option", label) not in ("prompt", "full")]
-    if neutral := [label for label in real if meaning("option", label) == "any" or len(real) == 1]:
-        return neutral[0]
-    holding = {
-        label: sizes.stop for label in real if attempt.job.details.party in (sizes := capacity_of(label) or range(0))
-    }
-    return min(holding, key=holding.__getitem__) if holding and all(map(capacity_of, real)) else None
+    return plain_choice(labels, attempt.job.details.party, attempt.job.details.start.time())
 
 
 def _answer(attempt: Attempt, control: Control) -> Step | None:
     if control.is_toggle:
         return _tick(attempt, control) if control.role != "radio" else None
     kind, table = attempt.form.kinds.get(control.ref), attempt.values.table()
-    if kind is None or kind in (*FACETS, *PARTS, "code", "reference", "password"):
+    if kind is None or kind in (*FACETS, *PARTS, "code", "reference", "password", "dial"):
         return None
     if kind == "dial_code":
         is_foreign = table.get("phone", "").startswith("+") and not attempt.times_taken(control)
         return Step.on(control, "select", "{dial_code}") if is_foreign and control.options else None
+    if kind == "end":
+        return _end(attempt, control)
     if kind in PERSONAL:
         return _personal(attempt, control, kind)
     is_too_small = attempt.job.details.party not in (capacity_of(control.value) or [attempt.job.details.party])
@@ -72,6 +69,19 @@ def _answer(attempt: Attempt, control: Control) -> Step | None:
     return _settle(attempt, control, kind) if is_needed else None
 
 
+def _end(attempt: Attempt, field: Control) -> Step | None:
+    """A job has no end, so the site's own stands if it can, and otherwise the stay is an hour."""
+    start = attempt.job.details.start
+    soonest = (start + timedelta(hours=1)).time()
+    if (shown := times_of([field.value])[0]) and shown > start.time():
+        return None
+    labels = [option.label for option in field.options if not option.disabled]
+    later = [label for label, end in zip(labels, times_of(labels), strict=True) if end and end >= soonest]
+    if field.input == "time":
+        return Step.on(field, "fill", f"{soonest:%H:%M}")
+    return Step.on(field, "select", later[0]) if later else None
+
+
 def _personal(attempt: Attempt, field: Control, kind: str) -> Step | None:
     if kind == "name" and attempt.form.field("last_name"):
         kind = "first_name"
@@ -81,7 +91,11 @@ def _personal(attempt: Attempt, field: Control, kind: str) -> Step | None:
         return None
     if field.value and is_rejected(attempt, field):
         tried = {taken.step.value for taken in attempt.history}
-        spellings = [key for key in ("compact_phone", "phone_digits") if kind == "phone" and f"{{{key}}}" not in tried]
+        spellings = [
+            key
+            for key in ("compact_phone", "phone_digits", "national_phone")
+            if kind == "phone" and f"{{{key}}}" not in tried
+        ]
         fresh = [key for key in spellings if attempt.values.table().get(key, field.value) != field.value]
         return Step.on(field, "fill", f"{{{fresh[0]}}}") if fresh else Step.on(field, "ask")
     is_preset = len(field.value) <= 4 and field.value.startswith("+")

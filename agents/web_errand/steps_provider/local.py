@@ -8,7 +8,8 @@ from astra.agents.web_errand.rules import CONSENTING, refusal, unestablished
 from astra.agents.web_errand.schemas import Plan, Step
 from astra.agents.web_errand.steps_provider.explore import explore
 from astra.agents.web_errand.steps_provider.guest import introduce, look_up, obvious
-from astra.agents.web_errand.steps_provider.table import Stuck, set_table
+from astra.agents.web_errand.steps_provider.moves import Stuck
+from astra.agents.web_errand.steps_provider.table import set_table
 from astra.tools.browser.page import Control
 from astra.tools.browser.reading.consent import checkbox_kind
 from astra.tools.browser.reading.fields import button_kind

@@ -8,7 +8,8 @@ from astra.agents.web_errand.recipes.templates import PARTS
 from astra.agents.web_errand.rules import refusal
 from astra.agents.web_errand.schemas import Plan, Step
 from astra.agents.web_errand.steps_provider.guest import introduce
-from astra.agents.web_errand.steps_provider.table import Stuck, set_table
+from astra.agents.web_errand.steps_provider.moves import Stuck
+from astra.agents.web_errand.steps_provider.table import set_table
 from astra.tools.browser.page import Control
 from astra.tools.browser.reading.form import FACETS
 from astra.tools.browser.recipes import Recipe, RecipeStep, expand

@@ -6,6 +6,7 @@ from astra.agents.web_errand.attempt import Attempt
 from astra.agents.web_errand.schemas import Verdict
 from astra.tools.browser.reading.fields import button_kind
 from astra.tools.browser.reading.form import Form, Table
+from astra.tools.browser.reading.glossary import in_english
 from astra.tools.browser.reading.meaning import chance_of
 from astra.tools.browser.reading.statements import HEDGE, Statement, find_reference, stated
 
@@ -17,6 +18,7 @@ UNSETTLED = re.compile(
     re.I,
 )
 GONE = re.compile(r"\b(cancell?ed|released|deleted|removed|withdrawn|called off|freed|storniert|annul[éel]\w+)\b", re.I)
+EXPECTING = re.compile(r"\b(see you|look(ing)? forward to (seeing|welcoming))\b", re.I)
 DOUBTS = ("requested", "received", "review", "payment", "refused", "full", "broken", "invalid", "loading", "not_found")
 MOST_DOUBT = 0.5
 
@@ -66,15 +68,16 @@ def _implied(attempt: Attempt, thanks: Statement | None) -> Statement | None:
     if not news or not last.sent or attempt.lost or attempt.page.status >= 400 or attempt.is_loading:
         return None
     if attempt.action == "cancel":
-        gone = [said for said in news if GONE.search(said.text) and not HEDGE.search(said.text)]
+        gone = [said for said in news if GONE.search(words := in_english(said.text)) and not HEDGE.search(words)]
         return gone[0] if gone and not form.buttons("cancel") else None
-    if any(UNSETTLED.search(said.text) or _is_doubtful(said, form) for said in news):
+    if any(UNSETTLED.search(in_english(said.text)) or _is_doubtful(said, form) for said in news):
         return None
     agrees, reference = stated(form, attempt.wanted), find_reference(attempt.page, form.dates)
     if attempt.action == "book":
         is_new = reference and not any(reference in line for line in last.lines_before)
         is_receipt = agrees.get("date") and agrees.get("time") and not (form.asks_who or form.buttons("onward"))
-        return (thanks or (news[0] if is_receipt else None)) if is_new else None
+        expects_us = next((said for said in news if EXPECTING.search(in_english(said.text))), None)
+        return (thanks or (news[0] if is_receipt else None)) if is_new else expects_us if is_receipt else None
     if not (held := attempt.job.held):
         return None
     # The booking's own page, which now gives the new details and none of the old.

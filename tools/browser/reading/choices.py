@@ -1,17 +1,20 @@
 """The days, times and party sizes that a page offers as things to click."""
 
 import re
-from dataclasses import dataclass
-from datetime import date, time, timedelta
+from dataclasses import dataclass, replace
+from datetime import date, time
 
 from astra.tools.browser.page import Control, Line, Page
+from astra.tools.browser.reading.days import MOST_OTHER_WORDS, clickable, day_by_weekday
 from astra.tools.browser.reading.fields import SURE, button_kind
+from astra.tools.browser.reading.glossary import in_english
 from astra.tools.browser.reading.meaning import likeness, meaning, plain
 from astra.tools.browser.reading.notation import Dates, capacity_of, count_of, head_counts_in, times_in, times_of
+from astra.tools.browser.reading.offers import covers, is_period
 
-SHORTEST_CALENDAR = 7
-CAPTION_REACH = 16
-MOST_OTHER_WORDS = 5
+TAKEN = re.compile(
+    r"\b(full(?! (?:menu|size|court|price))|sold out|unavailable|wait(ing)? ?list|stand-?by|notify)\b", re.I
+)
 OTHER_COUNTS = re.compile(
     r"\b(hours?|minutes|nights?|lanes?|rooms?|courts?|games?|tables|chairs|child\w*|kids|steps?|page|rat(e|ing)|stars)\b"
     r"|[£$€]",
@@ -27,12 +30,14 @@ class Slot:
     """Set where a page shows several days' times at once."""
     free: bool
 
+    offer: str = ""
+    """The room or package that it is listed under, where times are listed under several."""
+
     def holds(self, party: int) -> bool:
-        """Times may be listed under rooms of several sizes."""
-        control = self.control
-        return all(
-            party in (capacity_of(words) or [party]) for words in (control.heads, control.caption) if len(words) < 60
+        left = re.search(
+            r"(\d+) (?:seats?|places?|spots?|spaces?) (?:left|free|available|remaining)", self.control.name
         )
+        return party in (capacity_of(self.offer) or [party]) and not (left and int(left[1]) < party)
 
 
 @dataclass(frozen=True)
@@ -42,30 +47,37 @@ class Stepper:
     value: int
 
 
-def clickable(page: Page) -> list[Control]:
-    return [c for c in page.controls if not c.is_field and c.zone != "footer" and c.role not in ("checkbox", "switch")]
-
-
 def is_free(label: str, dates: Dates) -> bool:
-    return meaning("option", dates.without(label)) != "full"
+    words = in_english(dates.without(label))
+    return meaning("option", words) != "full" and not TAKEN.search(words)
 
 
 def find_slots(page: Page, dates: Dates) -> list[Slot]:
     labelled = [(control, label) for control in clickable(page) if (label := _slot_label(control, page, dates))]
+    is_evening = bool(labelled) and bool(covers(labelled[0][0].caption, time(19)))
+    moments = times_of([label for _, label in labelled], is_evening=is_evening)
+    repeats = len(set(moments)) < len(moments)
     slots = []
-    for (control, label), moment in zip(labelled, times_of([label for _, label in labelled]), strict=True):
+    for (control, label), moment in zip(labelled, moments, strict=True):
         if moment:
             day = dates.one(label, control.heads, control.data, control.href.partition("?")[2])
-            slots.append(Slot(control, moment, day, not control.disabled and is_free(label, dates)))
-    if len({slot.time for slot in slots}) < len(slots):
-        return [Slot(s.control, s.time, s.day or _day_above(s.control, page, dates), s.free) for s in slots]
+            day = day or day_by_weekday(control.heads, page, page.place(control), dates)
+            day = day or (_day_above(control, page, dates) if repeats else None)
+            offer = " ".join(dates.without(f"{label} {control.heads} {control.section}").split()) if repeats else ""
+            slots.append(Slot(control, moment, day, not control.disabled and is_free(label, dates), offer))
+    if len({capacity_of(slot.offer) for slot in slots}) == 1:  # a house rule, and no difference between them
+        return [replace(slot, offer="" if capacity_of(slot.offer) else slot.offer) for slot in slots]
     return slots
 
 
 def _slot_label(control: Control, page: Page, dates: Dates) -> str | None:
-    if control.opens or control.zone == "nav":
+    if control.opens or control.zone == "nav" or is_period(control.name) or control.role == "slider":
         return None
-    for label in (control.name, control.text):
+    if re.match(r"(next|continue|confirm|select)\b", control.text, re.I) and not times_in(control.text):
+        others = [other for other in page.controls if other.text == control.text]
+        if len(others) == 1:
+            return None  # it restates the time that was just picked
+    for label in (control.name, control.text, control.help if len(control.name) < 12 else ""):
         if len(times_in(label)) == 1 and (
             control.is_toggle
             or len(plain(dates.without(label)).split()) <= MOST_OTHER_WORDS + 3 * (control.role != "link")
@@ -106,87 +118,19 @@ def _words_before(control: Control, page: Page) -> str:
 
 
 def _day_above(control: Control, page: Page, dates: Dates) -> date | None:
-    texts = [item.text for item in page.items[: page.place(control)] if isinstance(item, Line)]
-    return dates.one(control.group, *reversed(texts))
-
-
-def find_days(page: Page, dates: Dates) -> dict[str, date]:
-    """The date of each day in a calendar or a strip of days, by ref."""
-    days = _days_by_position(page, dates)
-    near_days = {c.ref: day for c in clickable(page) if not c.opens and (day := dates.relative(c.name))}
-    if len(set(near_days.values())) > 1:  # alone, "Today" is a calendar's way home
-        days |= near_days
-    for control in clickable(page):
-        if (
-            control.opens
-            or times_in(control.name)
-            or len(plain(dates.without(control.name)).split()) > MOST_OTHER_WORDS
-        ):
+    for place in reversed(range(page.place(control))):
+        item = page.items[place]
+        if isinstance(item, Control) and (times_in(item.name) or not _heads_times(page, place)):
             continue
-        numbered = re.search(r"\d|today|tomorrow", control.name + control.text, re.I)
-        day = dates.one(control.data, control.name) if numbered else None
-        numbers = [int(number) for number in re.findall(r"\d+", control.name)]
-        # The data on a button marked "4" may be the date that a party of four would keep.
-        if day and (day.day in numbers or not numbers):
-            days[control.ref] = day
-    return days
-
-
-def _days_by_position(page: Page, dates: Dates) -> dict[str, date]:
-    """Where the days are bare numbers, the month comes from the caption and from where the count starts again."""
-    runs: list[list[tuple[int, int]]] = []
-    for place, item in enumerate(page.items):
-        text = item.text if isinstance(item, Line) else "" if item.is_field else item.text or item.name
-        if not (match := re.fullmatch(r"(?:[^\W\d]{2,9}[,.]? ?)?(\d\d?)(?: \D.{0,20})?", text)) or head_counts_in(text):
-            continue
-        number = int(match[1])
-        last_place, last = runs[-1][-1] if runs else (-9, 0)
-        if place - last_place > 3 or not (number == last + 1 or (number == 1 and last >= 28)):
-            runs.append([])
-        runs[-1].append((place, number))
-    days = {}
-    for run in runs:
-        numbers = [number for _, number in run]
-        if len(run) < SHORTEST_CALENDAR or (numbers[0] == 1 and len(run) < 28 and not _is_week(page, run)):
-            continue
-        if not (month := _caption(page, run[0][0], dates)):
-            continue
-        start = (
-            month - timedelta(numbers.index(1))
-            if 1 in numbers[:7] and len(run) >= 28
-            else month + timedelta(numbers[0] - 1)
-        )
-        for offset, (place, number) in enumerate(run):
-            item, day = page.items[place], start + timedelta(offset)
-            if isinstance(item, Control) and day.day == number:
-                days[item.ref] = day
-    return days
-
-
-def _is_week(page: Page, run: list[tuple[int, int]]) -> bool:
-    return bool(re.match(r"(mon|tue|wed|thu|fri|sat|sun)", page.items[run[0][0]].text, re.I))
-
-
-def _caption(page: Page, place: int, dates: Dates) -> date | None:
-    before = page.items[max(0, place - CAPTION_REACH) : place]
-    texts = [item.text if isinstance(item, Line) else item.value or item.text for item in before]
-    for index in reversed(range(len(texts))):
-        if len(texts[index]) < 40 and dates.month(texts[index]):
-            return dates.month(" ".join(texts[index : index + 2]))
+        if day := dates.one(control.group, item.text) or day_by_weekday(item.text, page, place, dates):
+            return day
     return None
 
 
-def find_day_shown(page: Page, dates: Dates) -> tuple[int, date] | None:
-    """The place and date of a heading that arrows turn one day at a time."""
-    for place, item in enumerate(page.items):
-        if isinstance(item, Line) and len(item.text) < 50 and len(found := dates.within(item.text)) == 1:
-            around = [other for other in page.items[max(0, place - 3) : place + 4] if isinstance(other, Control)]
-            arrows = [
-                arrow for arrow in around if not arrow.is_field and not re.search("week|month|time", arrow.name, re.I)
-            ]
-            if {"earlier", "later"} <= set(map(button_kind, arrows)):
-                return place, found[0]
-    return None
+def _heads_times(page: Page, place: int) -> bool:
+    """A day's heading may be a button among its times. The last cell of a calendar above them is not one."""
+    before = page.items[place - 1]
+    return bool(times_in(page.items[place + 1].text)) and (isinstance(before, Line) or bool(times_in(before.text)))
 
 
 def find_sizes(page: Page, taken: set[str], *, guess: bool) -> dict[str, int]:
@@ -228,7 +172,11 @@ def find_stepper(page: Page, *, guess: bool) -> Stepper | None:
         place = page.place(fewer)
         after, before = page.items[place + 1 : place + 4], page.items[max(0, place - 1) : place]
         more = next((item for item in after if isinstance(item, Control) and button_kind(item) == "more"), None)
-        if not more or any(meaning("field", words) == "children" for words in (fewer.name, fewer.group, fewer.caption)):
+        if (
+            not more
+            or times_in(after[0].text)
+            or any(meaning("field", words) == "children" for words in (fewer.name, fewer.group, fewer.caption))
+        ):
             continue
         for item in [*after[:1], *before, *after[1:]]:
             text = item.text if isinstance(item, Line) else item.value

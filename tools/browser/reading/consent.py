@@ -8,18 +8,20 @@ from astra.tools.browser.reading.meaning import likeness
 MARKETING = re.compile(
     r"\bnews|marketing|promo(?! code)|\boffers\b|\bdeals\b|mailing|subscri|sign (me )?up|opt[ _-]?in|coupons|specials"
     r"|\bclub\b(?! rules)|loyalty|keep (me|in touch)|hear (from|about)|in the loop|partners|werbung|angebote|offres"
-    r"|ofertas|offerte|nieuwsbrief",
+    r"|ofertas|offerte|nieuwsbrief|neuigkeiten|actualités|novedades|novità|aanbiedingen|boletín|comerciales|commercial[ei]",
     re.I,
 )
 LEGAL = re.compile(
     r"terms|conditions|\bt ?& ?c|polic(y|ies)|privacy|rules|data protection|waiver|understand|acknowledge|gdpr"
-    r"|(small|fine) print|\bagb|datenschutz|términos|privacidad|termini|voorwaarden",
+    r"|(small|fine) print|\bagb|datenschutz|términos|privacidad|termini|voorwaarden|bedingungen"
+    r"|condiciones|condizioni|condições|confidentialité|trattamento|informativa|\bcg[uv]\b",
     re.I,
 )
 CONTACT = re.compile(r"mail|\btexts?\b|\bsms|\bsend|contact|receiv|\bhear\b|\blist\b|updates", re.I)
 REFUSING = re.compile(
-    r"^(no\b|(please,? )?[^.,;:(!—–]*\b((do not|don['’]t|never)(?! (want to |wanna )?miss| mind| forget| worry)"
-    r"|(rather|prefer) not|not to|opt (me )?out|me (off|out)|kein\w*|ne \w+ pas)\b)",
+    r"^(no\b|non\b|não\b|(please,? )?[^.,;:(!—–]*\b"
+    r"((do not|don['’]t|never)(?! (want to |wanna )?miss| mind| forget| worry)"
+    r"|(rather|prefer) not|not to|opt (me )?out|me (off|out)|kein\w*|geen|ne \w+ pas)\b)",
     re.I,
 )
 UNTICKING = re.compile(r"\b(un-?tick|un-?check|deselect|clear this|(switch|turn) (this |it )?off)", re.I)

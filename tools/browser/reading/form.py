@@ -5,9 +5,12 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
+from typing import Any
 
 from astra.tools.browser.page import Control, Page
-from astra.tools.browser.reading.choices import find_day_shown, find_days, find_sizes, find_slots, find_stepper, is_free
+from astra.tools.browser.reading.choices import find_sizes, find_slots, find_stepper, is_free
+from astra.tools.browser.reading.days import find_day_shown, find_days
+from astra.tools.browser.reading.dials import find_dials
 from astra.tools.browser.reading.dropdowns import find_parts
 from astra.tools.browser.reading.fields import (
     PERSONAL,
@@ -18,11 +21,13 @@ from astra.tools.browser.reading.fields import (
     is_unexplained,
     kind_of_value,
 )
+from astra.tools.browser.reading.glossary import in_english
 from astra.tools.browser.reading.meaning import likeness, meaning
-from astra.tools.browser.reading.notation import Dates, count_of, times_in, times_of
+from astra.tools.browser.reading.notation import HEADS, Dates, count_of, times_in, times_of
 
 FACETS = ("party", "date", "time")
 PARTS = ("day", "month", "year", "hour", "minute", "meridiem")
+ENDS = re.compile(r"\b(end|ends|until|till|to|finish|bis|fin|hasta)\b", re.I)
 LEADING = ("onward", "confirm", "back", "search", "save", "cancel", "change", "manage", "decline", "accept", "aside")
 
 
@@ -57,7 +62,11 @@ class Form:
         self.slots = [slot for slot in self.slots if slot.control.ref not in parts]
         self.days = {ref: day for ref, day in find_days(page, self.dates).items() if ref not in parts}
         self.day_shown = None if self.days or any(s.day for s in self.slots) else find_day_shown(page, self.dates)
-        has_party = "party" in self.kinds.values()
+        self.dials = find_dials(page)
+        self.kinds |= {dial.up.ref: "dial" for dial in self.dials.values() if dial.up.is_field}
+        timed = [c for c in page.controls if self.kinds.get(c.ref) == "time"]
+        self.kinds |= {c.ref: "end" for c in timed[1:] if ENDS.search(in_english(c.label))}
+        has_party = "party" in {*self.kinds.values(), *self.dials}
         self.sizes = find_sizes(page, {*parts, *self.days, *(s.control.ref for s in self.slots)}, guess=not has_party)
         self.stepper = find_stepper(page, guess=not (has_party or self.sizes))
         if "last_name" not in self.kinds.values():
@@ -124,7 +133,8 @@ class Form:
 
     @cached_property
     def _buttons(self) -> list[Control]:
-        steps = (self.stepper.more, self.stepper.fewer) if self.stepper else ()
+        steps = [self.stepper.more, self.stepper.fewer] if self.stepper else []
+        steps += [control for dial in self.dials.values() for control in (dial.down, dial.up)]
         return [c for c in self.controls if not (c.is_field or c.is_toggle or c in steps or self.choice(c) != Table())]
 
     def leads_on(self, button: Control) -> bool:
@@ -183,7 +193,13 @@ class Form:
     def sets_table(self) -> bool:
         offered = any(self.choice(control) != Table() for control in self.controls if not control.href)
         offered |= self.day_shown is not None or len(self.slots) > 1 or len(self.days) > 6 or bool(self.sizes)
-        return bool(offered or self.stepper or self.fields(*FACETS, "day", "hour") or any(map(self.openers, FACETS)))
+        return bool(
+            offered
+            or self.stepper
+            or self.dials
+            or self.fields(*FACETS, "day", "hour")
+            or any(map(self.openers, FACETS))
+        )
 
     @cached_property
     def asks_who(self) -> bool:
@@ -197,7 +213,21 @@ class Form:
         clicked = Table(**{facet: values.pop() for facet, values in marked.items() if len(values) == 1})
         # Beside a list of times, a time field only says roughly where to search.
         typed = Table(self._typed_day(), None if self.lists_times else self._typed_time(), self._typed_party())
-        return typed.over(clicked)
+        dialled: dict[str, Any] = {facet: dial.value for facet, dial in self.dials.items()}
+        return Table(**dialled | ({"time": None} if self.lists_times else {})).over(typed).over(clicked)
+
+    @cached_property
+    def may_count_heads(self) -> bool:
+        """Whether anything here could set a party size, understood or not."""
+        if self.sizes or self.stepper or "party" in self.dials or self.openers("party") or self.fields("party"):
+            return True
+        unknown = [c for c in self.controls if c.zone == "main" and not c.href and self.choice(c) == Table()]
+        unknown = [c for c in unknown if self.kinds.get(c.ref, "other") == "other" and not c.is_toggle]
+        return any(
+            (re.fullmatch(r"\W*[1-9]\W*", c.value) and is_unexplained(c))
+            or re.search(rf"\b({HEADS}|party)\b", c.label if c.is_field or c.opens else "", re.I)
+            for c in unknown
+        )
 
     @cached_property
     def cleared(self) -> list[str]:
@@ -234,7 +264,7 @@ class Form:
         else:
             twins = {c.href or c.ref: c for c in self.buttons() if c.name == control.name and c.zone == "main"}
             if len(twins) > 1:
-                return {self._offer(twin): twin for twin in twins.values() if not twin.disabled}
+                return {twin.section[:160]: twin for twin in twins.values() if not twin.disabled}
             found = self._row_of(control)
         return {c.label: c for c in found if not c.disabled}
 
@@ -245,17 +275,6 @@ class Form:
             return [button]
         rows = groupby(self.page.controls, lambda c: (c.role, c.caption, c.zone, button_kind(c) in LEADING, c.is_field))
         return next(row for _, members in rows if button in (row := list(members)))
-
-    def _offer(self, button: Control) -> str:
-        """The text of the card that a button closes."""
-        words: list[str] = []
-        for item in reversed(self.page.items[: self.page.place(button)][-4:]):
-            if isinstance(item, Control):
-                break
-            words.insert(0, item.text)
-            if item.kind == "heading":
-                break
-        return " · ".join(words)[:120]
 
     def _values(self, facet: str) -> list[str]:
         fields = [field.value for field in self.fields(facet) if not field.is_blank]

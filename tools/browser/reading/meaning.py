@@ -12,6 +12,7 @@ from typing import Literal
 
 import numpy as np
 
+from astra.tools.browser.reading.glossary import in_english
 from astra.tools.local.encoder import Vectors, embed
 
 Topic = Literal["field", "checkbox", "option", "button", "sentence"]
@@ -62,11 +63,11 @@ def warm_up() -> None:
 @lru_cache(maxsize=4096)
 def likeness(topic: Topic, text: str) -> tuple[str, float]:
     """The best kind and its score, a cosine or a probability; `other` when nothing fits."""
-    examples, words = _kinds(topic), plain(text)
+    examples, words = _kinds(topic), plain(in_english(text))
     if not words:
         return "other", 0.0
-    if words in examples:
-        return examples[words], 1.0
+    if kind := examples.get(plain(text)) or examples.get(words):
+        return kind, 1.0
     if topic in TRAINED:
         kinds, scores = sorted(written_examples(topic)), _chances(topic, words)
     else:
@@ -77,7 +78,7 @@ def likeness(topic: Topic, text: str) -> tuple[str, float]:
 
 def chance_of(topic: Topic, text: str, *kinds: str) -> float:
     """How likely a trained head finds it that the text is of one of these kinds, even if it is no favourite."""
-    if not (words := plain(text)):
+    if not (words := plain(in_english(text))):
         return 0.0
     chances = zip(sorted(written_examples(topic)), _chances(topic, words), strict=True)
     return float(sum(chance for kind, chance in chances if kind in kinds))

@@ -7,14 +7,33 @@ from datetime import date, time, timedelta
 from itertools import pairwise
 
 from astra.tools.browser.page import Control, Page
+from astra.tools.browser.reading.glossary import in_english
 
 ENGLISH = "january february march april may june july august september october november december"
+FOREIGN = (
+    "januar februar märz april mai juni juli august september oktober november dezember",
+    "janvier février mars avril mai juin juillet août septembre octobre novembre décembre",
+    "enero febrero marzo abril mayo junio julio agosto septiembre octubre noviembre diciembre",
+    "gennaio febbraio marzo aprile maggio giugno luglio agosto settembre ottobre novembre dicembre",
+    "januari februari maart april mei juni juli augustus september oktober november december",
+)
+"""For pages that do not declare their language."""
+WEEKDAYS = (
+    "mo|lun|ma$",
+    "tu|di$|die|din|mar",
+    "we|mi|me|wo",
+    "th|do$|don|je|ju|gi",
+    "fr|ve|vi|vr",
+    "sa|sá|za",
+    "su|so|dim|dom|zo",
+)
 NUMERALS = "one two three four five six seven eight nine ten eleven twelve"
 NUMBERS = {word: number for number, word in enumerate(NUMERALS.split(), 1)}
 NUMBER = rf"(?<![\d:./–-])\b(\d{{1,3}}|{'|'.join(NUMBERS)})\b(?![:./]\d)"
 HEADS = (
     r"(?:guests?|people|persons?|adults?|diners?|covers?|pax|players?|seats?|ppl|singers?|bowlers?|attendees?"
-    r"|of (?:us|you)|personen|personnes?|personas?|persone|pers|gäste|couverts|comensales|ospiti)"
+    r"|of (?:us|you)|personen|personnes?|personas?|persone|pers|gäste|couverts?|comensales|ospiti|coperti"
+    r"|gasten|pessoas|convives|erwachsene|adultes|adultos|adulti|participants?|visitors?)"
 )
 HEAD_COUNT = re.compile(
     rf"{NUMBER}\+?[^\S\n]*{HEADS}\b"
@@ -25,15 +44,15 @@ HEAD_COUNT = re.compile(
 ISO = re.compile(r"(?<!\d)(\d{4})[-/.](\d\d?)[-/.](\d\d?)(?!\d)")
 NUMERIC = re.compile(r"(?<![\d./-])(\d\d?)([-/.])(\d\d?)\2(\d{4}|\d\d)(?!\d)")
 YEARLESS = re.compile(r"\b(mon|tue|wed|thu|fri|sat|sun)[a-z]*[,.]? (\d\d?)/(\d\d?)(?![\d/])", re.I)
-FORMAT = re.compile(r"\b(dd?|mm?|yyyy|tt|jj)([-/. ])(dd?|mm?)\2(dd?|yyyy|yy|jjjj|aaaa)\b", re.I)
-CODES = dict.fromkeys(("d", "dd", "tt", "jj"), "%d") | dict.fromkeys(("m", "mm"), "%m")
+FORMAT = re.compile(r"\b(dd?|mm?|yyyy|tt|jj|gg)([-/. ])(dd?|mm?)\2(dd?|yyyy|yy|jjjj|aaaa)\b", re.I)
+CODES = dict.fromkeys(("d", "dd", "tt", "jj", "gg"), "%d") | dict.fromkeys(("m", "mm"), "%m")
 CODES |= dict.fromkeys(("yyyy", "jjjj", "aaaa"), "%Y") | {"yy": "%y"}
 CLOCK = re.compile(
-    r"(?<![\d:.£$€/+])(?P<hour>[012]?\d)(?:(?:(?:[:h]|\.(?!\d\d\.\d))(?P<minute>[0-5]\d)(?::00)?(?!\d|\s?[€%]))"
-    r"|(?=\s?[ap]\.?\s?m\b)|(?<=1[0-9]|2[0-3])h\b|\s?uhr\b)(?:\s?(?P<half>[ap])\.?\s?m\b\.?)?|\b(?P<noon>noon|midday)\b",
+    r"(?<![\d:.£$€/+])(?P<hour>[012]?\d)(?:(?:(?:[:hu]| h |\.(?!\d\d\.\d))(?P<minute>[0-5]\d)(?::00)?(?!\d|\s?[€%]))"
+    r"|(?=\s?[ap]\.?\s?m\b)|(?<=1[0-9]|2[0-3])h\b|\s?uhr\b)(?:\s?(?P<half>[ap])(?:\.?\s?m\b\.?|(?<=\d[ap])\b))?|\b(?P<noon>noon|midday)\b",
     re.I,
 )
-UNTIL = re.compile(r"\s*(?:[-–—]|to|until)\s*")
+UNTIL = re.compile(r"\s*(?:uhr|h)?\s*(?:[-–—→]|to|until|till|bis|à|a|alle|tot)\s*", re.I)
 
 
 def times_in(text: str) -> list[time]:
@@ -55,13 +74,22 @@ def times_in(text: str) -> list[time]:
     return found
 
 
-def times_of(labels: Sequence[str]) -> list[time | None]:
+def span_of(text: str) -> tuple[time, time] | None:
+    """The start and end of the first span, such as "5pm - 10pm"."""
+    for first, second in pairwise(CLOCK.finditer(text)):
+        ends = times_in(text[first.start() : second.end()]) + times_in(second[0])
+        if UNTIL.fullmatch(text[first.end() : second.start()]) and len(ends) == 2:
+            return ends[0], ends[1]
+    return None
+
+
+def times_of(labels: Sequence[str], *, is_evening: bool = False) -> list[time | None]:
     """The time of each label in a list. One that runs 5:00, 5:30 with no am or pm is of the evening."""
     times = [next(iter(times_in(label)), None) for label in labels]
-    bare = not any(re.search(r"\b0\d[:.h]|\d\s?[ap]\.?m", label, re.I) for label in labels)
+    bare = not any(re.search(r"\b0\d[:.h]|\d\s?[ap]\.?m|\d[ap]\b", label, re.I) for label in labels)
     if not bare or any(moment and moment.hour > 12 for moment in times):
         return times
-    afternoon = False
+    afternoon = is_evening
     for index, moment in enumerate(times):
         if moment and (afternoon := afternoon or moment.hour % 12 <= 6):
             times[index] = moment.replace(hour=moment.hour % 12 + 12)
@@ -74,6 +102,8 @@ def head_counts_in(text: str) -> list[int]:
 
 def count_of(label: str) -> int | None:
     """The one exact number in a label. "9+" and "5-8" have none."""
+    if re.fullmatch(r"(just|only) (me|myself)", label, re.I):
+        return 1
     numbers = re.findall(NUMBER, label, re.I)
     inexact = re.search(r"\d\s*(\+|[-–]\s*\d)|\b(more|over|larger)\b", label, re.I)
     return _number(numbers[0]) if len(numbers) == 1 and not inexact else None
@@ -81,11 +111,13 @@ def count_of(label: str) -> int | None:
 
 def capacity_of(label: str) -> range | None:
     """The party sizes that a label such as "5-8 people", "up to 6" or "9+" takes."""
-    if span := re.search(rf"(?<![\d:./-])(\d\d?) ?(?:[-–]|to) ?(\d\d?)(?= ?(?:{HEADS}|\)|$))", label, re.I):
+    if span := re.search(rf"(?<![\d:./-])(\d\d?) ?(?:[-–]|to) ?(\d\d?)(?= ?(?:{HEADS}|[)·,|]|$))", label, re.I):
         return range(int(span[1]), int(span[2]) + 1)
-    most = r"\b(?:up to|max(?:imum|\.)?|seats|fits|holds|capacity:?) (\d\d?)\b(?! ?(?:h|min|day|week|month|%))"
+    most = r"\b(?:up to|max(?:imum|\.)?|seats|fits|holds|capacity:?|bis(?: zu)?|jusqu'à|hasta|fino a) "
+    most += r"(\d\d?)\b(?![:.]\d| ?(?:h|min|day|week|month|%))"
+    most += r"|\b(\d\d?)[ -]seat(?:s|er)\b(?! (?:left|free|available|remaining))"
     if found := re.search(most, label, re.I):
-        return range(1, int(found[1]) + 1)
+        return range(1, int(found[1] or found[2]) + 1)
     least = re.search(r"\b(\d\d?) ?(?:\+|or more)", label)
     return range(int(least[1]), 1000) if least else None
 
@@ -101,6 +133,7 @@ class Dates:
         self.near = near
         self.today = page.today
         self.months = {name[:size]: n for n, name in enumerate(ENGLISH.split(), 1) for size in (3, 9)} | {"sept": 9}
+        self.months |= {name: n for names in FOREIGN for n, name in enumerate(names.split(), 1)}
         self.months |= {name.lower().rstrip("."): n % 12 + 1 for n, name in enumerate(page.months)}
         month = rf"(?<![^\W\d])(?P<month>{'|'.join(map(re.escape, self.months))})(?![^\W\d])\.?"
         day = r"(?<![\d:])(?P<day>\d\d?)(?:st|nd|rd|th|er)?(?!\d|[:.]\d|\s?[ap]\.?m\b)"
@@ -108,7 +141,7 @@ class Dates:
         self._worded = (
             re.compile(rf"{day}\.?[ -]?(?:of |de )?{month}{year}", re.I),
             re.compile(rf"{month} {day}{year}", re.I),
-        )
+        )[: 1 if page.language[:2] in ("fr", "es", "it") else 2]  # there, "mar 5" is a Tuesday
         self._month = re.compile(month + year, re.I)
         self.day_first = _day_first(page)
         self._format = FORMAT.search(page.text)
@@ -134,15 +167,34 @@ class Dates:
 
     def relative(self, label: str) -> date | None:
         """The day of a label such as "Tomorrow"."""
-        ahead = {"today": 0, "tonight": 0, "tomorrow": 1}.get(label.lower().partition(" ")[0].strip(","))
+        ahead = {"today": 0, "tonight": 0, "tomorrow": 1}.get(in_english(label).lower().partition(" ")[0].strip(","))
         return self.today + timedelta(ahead) if self.today and ahead is not None and len(label) < 20 else None
 
     def month(self, text: str) -> date | None:
         """The first day of the month that a calendar's caption names."""
-        if not (match := self._month.search(text)):
+        return next(iter(self.months_in(text)), None)
+
+    def months_in(self, text: str) -> list[date]:
+        """In "Dec - Jan 2027", the year is January's."""
+        matches, year = list(self._month.finditer(text)), re.search(r"\b20\d\d\b", text)
+        months = [self.months[match["month"].lower()] for match in matches]
+        return [
+            date(
+                int(match["year"] or 0) or (int(year[0]) - (month > months[-1]) if year else self._year_of(month)),
+                month,
+                1,
+            )
+            for match, month in zip(matches, months, strict=True)
+        ]
+
+    def weekday_and_number(self, text: str) -> tuple[int, int] | None:
+        """Of a label such as "Fri 5" or "5 Fri". Monday is 0."""
+        match = re.match(r"([^\W\d]{2,10})[,.]? ?(\d\d?)(?![\d:/]|\.\d)|(\d\d?)\.? ([^\W\d]{2,10})$", text)
+        word = (match[1] or match[4]).lower() if match else ""
+        if not match or self.months.get(word, 3) != 3 or self.within(text):
             return None
-        month, year = self.months[match["month"].lower()], re.search(r"\b20\d\d\b", text)
-        return date(int(year[0]) if year else self._year_of(month), month, 1)
+        weekday = next((n for n, start in enumerate(WEEKDAYS) if re.match(start, word)), None)
+        return None if weekday is None else (weekday, int(match[2] or match[3]))
 
     def without(self, text: str) -> str:
         for pattern in (ISO, NUMERIC, YEARLESS, *self._worded, CLOCK):
@@ -188,7 +240,7 @@ def _day_first(page: Page) -> bool | None:
     words = " ".join([page.text, *(f"{c.name} {c.placeholder} {c.help} {c.value}" for c in page.controls)])
     words += " ".join(option.label + " " for control in page.controls for option in control.options)
     if shape := FORMAT.search(words):
-        return shape[1][0].lower() in "dtj"
+        return shape[1][0].lower() in "dtjg"
     for first, _, second, _ in NUMERIC.findall(words):
         if max(int(first), int(second)) > 12:
             return int(first) > 12

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from datetime import date
 from urllib.parse import parse_qsl, urlsplit
 
 from astra.tools.browser.reading.form import Table
@@ -13,10 +14,17 @@ from astra.tools.browser.reading.statements import either_half
 KEYS = {
     "date": re.compile(r"((booking|reservation|res|visit|start|selected) )?(date|day|datum|start|when|date ?time)"),
     "time": re.compile(r"((booking|reservation|res|visit|start|selected) )?(time|slot|start|when|date ?time)"),
-    "party": re.compile(rf"((num|number|no|nb)( of)? )?({HEADS}|party|party ?size|group size)( count)?"),
+    "party": re.compile(
+        rf"((num|number|no|nb)( of)? )?({HEADS}|party|party ?size|group size|head ?count|heads)( count)?"
+    ),
 }
 CONSENT = re.compile(r"marketing|newsletter|subscribe|promotions|\bopt ?in\b|mailing|\boffers\b")
 REVERSED = re.compile(r"\b(no|not|out|optout|unsubscribe|decline|text|label|shown?|id|version|source)\b")
+ASIDE = re.compile(
+    r"\b(end|until|to|from|min|max|last|first|now|expir\w*|duration|length|created|loaded|offset|month)\b"
+)
+WHOLE_DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}([T ]\d\d:\d\d(:00)?)?")
+WHOLE_TIME = re.compile(r"(\d{4}-\d\d-\d\d[T ])?(1\d|2[0-3]):[0-5][05](:00)?|\d\d?:[0-5][05] ?[ap]m", re.I)
 ZONED = re.compile(r"\dT\d.*(Z|[+-]\d\d:?\d\d)$")
 
 Entries = list[tuple[str, str]]
@@ -58,6 +66,14 @@ def contradictions(entries: Entries, wanted: Table, dates: Dates, ids: Collectio
         facet: [value for name, value in entries if key.fullmatch(name) and not ZONED.search(value)]
         for facet, key in KEYS.items()
     }
+    unnamed = [value for name, value in entries if not ASIDE.search(name)]
+    # Whatever it is called, a value that is all date or all time is likely to be the booking's.
+    given["date"] = given["date"] or [
+        value
+        for value in unnamed
+        if WHOLE_DATE.fullmatch(value) and min(dates.readings(value), default=date.min) > (dates.today or date.max)
+    ]
+    given["time"] = given["time"] or [value for value in unnamed if WHOLE_TIME.fullmatch(value)]
     read: dict[str, list[object]] = {
         "date": [day for value in given["date"] for day in dates.readings(value)],
         "time": [moment for value in given["time"] for moment in either_half(value.replace("T", " "))],

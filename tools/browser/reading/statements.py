@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from astra.tools.browser.page import Line, Page
 from astra.tools.browser.reading.form import Form, Table
+from astra.tools.browser.reading.glossary import in_english
 from astra.tools.browser.reading.meaning import likeness, meaning, plain
 from astra.tools.browser.reading.notation import Dates, head_counts_in, times_in
 
@@ -22,7 +23,7 @@ HEDGE = re.compile(
 CODE = re.compile(
     r"(?<![\w@./-])#?((?=[A-Za-z_-]*\d)[A-Za-z0-9][A-Za-z0-9_-]{2,39}|[A-Z]{2,4}-[A-Z]{4,}|[A-Z]{5,10})(?![\w@/-]|\.\w)"
 )
-SERIAL = re.compile(r"[A-Z]{1,5}-?\d{4,}[A-Z\d-]*")
+SERIAL = re.compile(r"[A-Z]{1,5}-?\d{4,}[A-Z\d-]*|(?=.*\d)(?=.*[A-Z])(?=.{6})[A-Z\d]+(-[A-Z\d]+)*")
 """Unlike a postcode or a phone number, so it needs no words to introduce it."""
 # A head must give some kind to a restaurant's name or a dish. News of a booking has at least one word of its trade.
 TOPICAL = re.compile(
@@ -58,7 +59,9 @@ class Statement:
     @property
     def complains(self) -> bool:
         """An alert may as well hold good news in words that are not understood."""
-        is_faulty = self.kind in REFUSALS or (self.kind in ("other", "hedged", "review") and FAULT.search(self.text))
+        is_faulty = self.kind in REFUSALS or (
+            self.kind in ("other", "hedged", "review") and FAULT.search(in_english(self.text))
+        )
         return self.kind == "invalid" or (self.alert and bool(is_faulty))
 
 
@@ -76,6 +79,7 @@ def statements(lines: list[Line], dates: Dates, besides: Collection[str] = ()) -
 
 def kind_of(sentence: str, dates: Dates) -> str:
     kind, chance = likeness("sentence", dates.without(sentence))
+    sentence = in_english(sentence)
     if kind in DONE and times_in(sentence) and len(plain(dates.without(sentence)).split()) < 2:
         return "other"  # "19:00 Booked" is someone else's, in a timetable
     if AWAITED.search(sentence) and kind not in ("payment", "review"):

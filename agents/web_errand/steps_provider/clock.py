@@ -1,0 +1,139 @@
+"""Steps that set the time."""
+
+import re
+from datetime import datetime, timedelta
+
+from astra.agents.web_errand.attempt import Attempt
+from astra.agents.web_errand.schemas import Step
+from astra.agents.web_errand.steps_provider.guest import obvious
+from astra.agents.web_errand.steps_provider.moves import (
+    Stuck,
+    bring_up,
+    select_first,
+    set_parts,
+    turn_dial,
+    untried,
+)
+from astra.tools.browser.page import Control
+from astra.tools.browser.reading.choices import is_free
+from astra.tools.browser.reading.fields import button_kind
+from astra.tools.browser.reading.form import Table
+from astra.tools.browser.reading.meaning import meaning
+from astra.tools.browser.reading.notation import times_in, times_of
+from astra.tools.browser.reading.offers import PRICE, covers, is_period
+from astra.tools.browser.reading.statements import statements
+
+
+def set_time(attempt: Attempt) -> list[Step]:
+    form, start = attempt.form, attempt.job.details.start
+    full = Stuck("unavailable", f"The venue has nothing free at {start:%H:%M} that day.")
+    if attempt.chosen.time == start.time() or attempt.chosen.date not in (None, start.date()):
+        return []
+    if attempt.chosen.date is None and form.days and not any(slot.day for slot in form.slots):
+        return []  # the times are some other day's
+    searches = any(not button.href for button in form.buttons("search"))
+    if not any(at == start.time() for at, _ in form.listed_times) and (steps := _set_period(attempt)):
+        return steps
+    if (dial := form.dials.get("time")) and not form.lists_times:
+        assert not isinstance(dial.value, int)
+        ahead = (start - datetime.combine(start.date(), dial.value)) / timedelta(hours=1)
+        return turn_dial(attempt, dial, int(ahead) or (1 if ahead > 0 else -1))
+    field = form.field("time")
+    if field and not field.disabled and (steps := _set_time_field(attempt, field, searches, full)):
+        return steps
+    if form.field("hour"):
+        half = form.field("meridiem")
+        hour = (start.hour % 12 or 12) if half else start.hour
+        return set_parts(attempt, {"hour": hour, "minute": start.minute, "meridiem": f"{start:%p}"}, full)
+    slots = [slot for slot in form.slots if slot.control in form.controls]
+    if searches and (attempt.edited or not (slots or attempt.history)):
+        return [] if slots else bring_up(attempt, "time")
+    exact = [slot for slot in slots if slot.time == start.time() and slot.day in (None, start.date())]
+    exact = [slot for slot in exact if slot.holds(attempt.job.details.party)]
+    plain = obvious(attempt, [slot.offer for slot in exact if slot.free])
+    exact.sort(key=lambda slot: (slot.offer != plain, bool(PRICE.search(slot.offer))))
+    if free := [Step.on(slot.control) for slot in exact if slot.free]:
+        return (
+            free[::-1][:1]
+            if {slot.control.role == "option" for slot in exact} == {True, False}
+            else [step for step in free if not attempt.is_stale(step)][:1]
+        )
+    if not exact and (steps := bring_up(attempt, "time") or _show_more(attempt)):
+        return steps
+    if slots and (attempt.chosen.date or any(slot.day for slot in slots)):
+        raise full
+    if (
+        attempt.chosen.date
+        and not field
+        and any(said.kind == "full" for said in statements(attempt.page.lines, form.dates))
+    ):
+        raise full
+    return []
+
+
+def _set_period(attempt: Attempt) -> list[Step]:
+    """Lunch and dinner may each have their own times."""
+    form, at = attempt.form, attempt.job.details.start.time()
+    for field in form.controls:
+        fits = {option.label: covers(option.label, at) for option in field.options if not option.disabled}
+        has_times = any(times_in(label) and not is_period(label) for label in fits)
+        choice = obvious(attempt, [label for label, does in fits.items() if does])
+        if choice and False in fits.values() and not (fits.get(field.value) or has_times):
+            return untried(attempt, [Step.on(field, "select", choice)])
+    chips = [c for c in form.controls if c.zone == "main" and not (c.is_field or c.disabled or c.role == "checkbox")]
+    chips = [c for c in chips if form.choice(c) == Table() and (not c.href or re.search("[?#]", c.href))]
+    if not any(covers(chip.name, at) is False for chip in chips):
+        return []
+    fitting = {chip.name: chip for chip in chips if covers(chip.name, at)}
+    chip = fitting.get(obvious(attempt, fitting) or "")
+    return [Step.on(chip)] if chip and not (chip.chosen or chip.expanded or attempt.times_taken(chip)) else []
+
+
+def _set_time_field(attempt: Attempt, field: Control, searches: bool, full: Stuck) -> list[Step]:
+    wanted = attempt.job.details.start.time()
+    if field.input == "select":
+        timed = [(o, t) for o, t in zip(field.options, times_of([o.label for o in field.options]), strict=True) if t]
+        exact = [option for option, moment in timed if moment == wanted and is_free(option.label, attempt.form.dates)]
+        if not timed:
+            return []
+        is_rough = re.search("around|approx|near|from|earliest", field.label, re.I) and not attempt.form.asks_who
+        if not exact and (searches or is_rough):  # the field only says roughly where to look
+            exact = [
+                min(timed, key=lambda entry: abs((entry[1].hour - wanted.hour) * 60 + entry[1].minute - wanted.minute))[
+                    0
+                ]
+            ]
+        return select_first(field, exact, full)
+    if field.takes_text and field.input != "time" and not attempt.times_taken(field):
+        return [Step.on(field)]  # it may have a list of its own
+    if field.takes_text and attempt.times_taken(field) < 3 and (field.input == "time" or not attempt.form.slots):
+        twelve = field.input != "time" and re.search(
+            r"[ap]\.?m\b", f"{field.placeholder} {field.value} {field.help}", re.I
+        )
+        return [Step.on(field, "fill", f"{wanted:%I:%M %p}".lstrip("0") if twelve else f"{wanted:%H:%M}")]
+    return []
+
+
+def _show_more(attempt: Attempt) -> list[Step]:
+    """Times may be behind "later", or on another tab."""
+    form = attempt.form
+    pagers = [
+        b
+        for b in form.buttons("later", "earlier", "more")
+        if b.name
+        and not re.search(r"month|week|day|date|^\W+$", b.name, re.I)
+        and not form.turns_calendar(b)
+        and (button_kind(b) != "more" or b.name.lower().strip(" .…+") == "more")  # not a stepper
+    ]
+    tabs = [
+        b
+        for b in form.buttons()
+        if (b.role == "tab" or (b.opens and not b.expanded))
+        and not b.chosen
+        and b.zone == "main"
+        and meaning("option", b.name) == "other"
+        and not any(b in form.openers(facet) for facet in ("date", "party"))
+    ]
+    unseen = [b for b in pagers if attempt.times_taken(b) < 4] + [b for b in tabs if not attempt.times_taken(b)]
+    steps = [Step.on(button) for button in unseen if not button.disabled] if form.slots else []
+    return [step for step in steps if not attempt.is_stale(step)][:1]
