@@ -177,6 +177,7 @@
       group: tidy(groupName(el)).slice(0, 120),
       heads: tidy(tableHeads(el)).slice(0, 80),
       family: el.type === "radio" && el.name ? `${prefix}${el.name}` : "",
+      row: idOf(above(parentOf(el), (node) => [...node.children].filter((child) => child.matches(el.localName) || child.querySelector(el.localName)).length > 1 || node.childElementCount > 4) ?? el),
       form: form ? idOf(form) : "",
       zone,
     };

@@ -63,6 +63,8 @@ class Control(BaseModel):
     """The column and row headings of its table cell."""
     family: str = ""
     """Shared by the radio buttons of one question."""
+    row: str = ""
+    """Shared by the controls of one list."""
     form: str = ""
     zone: Zone = "main"
     caption: str = ""

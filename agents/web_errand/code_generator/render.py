@@ -24,12 +24,22 @@ def render(step: Step, control: Control | None, page: Page) -> str:
     return f"{target}.dispatch_event('click')" if control.is_toggle and control.input else f"{target}.click()"
 
 
+def render_keys(step: Step, control: Control, page: Page) -> str:
+    """For a masked field, which takes its text only key by key."""
+    target = locate(control, page)
+    return f"{target}.fill('')\n{target}.press_sequentially({_text(step.value)})\n{target}.blur()"
+
+
+def _text(value: str) -> str:
+    return f"values[{key[1]!r}]" if (key := PLACEHOLDER.fullmatch(value)) else repr(value)
+
+
 def _fill(value: str, control: Control, page: Page) -> str:
     target = locate(control, page)
     if value == "{code}" and control.length == 1:
         boxes = [box for box in page.controls if box.length == 1 and box.form == control.form]
         return "\n".join(f"{locate(box, page)}.fill(values['code_{n}'])" for n, box in enumerate(boxes, 1))
-    text = f"values[{key[1]!r}]" if (key := PLACEHOLDER.fullmatch(value)) else repr(value)
+    text = _text(value)
     if not control.input:  # one section of a date, which only listens to keys
         return f"{target}.click()\n{target}.press_sequentially({text})"
     # Many pages check a field, or fetch what depends on it, only when it is left.

@@ -5,8 +5,8 @@ from google.adk.agents import BaseAgent
 from astra.agents.running import CodeAgent, Report
 from astra.agents.web_errand import rules
 from astra.agents.web_errand.attempt import ATTEMPT, Attempt, Bound
-from astra.agents.web_errand.code_generator.render import render
-from astra.agents.web_errand.code_runner.entries import NoAnswerError, UnfitError, prepare, read_back
+from astra.agents.web_errand.code_generator.render import render, render_keys
+from astra.agents.web_errand.code_runner.entries import NoAnswerError, UnfitError, is_masked, prepare, read_back
 from astra.agents.web_errand.schemas import Step, Verdict
 from astra.tools.browser.page import Control
 from astra.tools.browser.reading.fields import PERSONAL
@@ -103,6 +103,9 @@ async def _act(attempt: Attempt, step: Step, control: Control | None) -> None:
     before = attempt.chosen
     attempt.see(result, picked, control if step.action == "click" else None)
     attempt.script.append(code)
+    if control and is_masked(attempt, step, control):
+        attempt.script.append(code := render_keys(step, control, attempt.page))
+        attempt.see(await attempt.browser.run(code, attempt.values.table()))
     if kind in (*FACETS, *PARTS) or (attempt.chosen != before and attempt.page.url == form.page.url):
         attempt.edited = True
     if control and step.action == "click" and control in form.buttons("search", "onward"):

@@ -149,6 +149,15 @@ def _dial_code(attempt: Attempt, control: Control) -> str:
     return label
 
 
+def is_masked(attempt: Attempt, step: Step, control: Control) -> bool:
+    """Whether a field has thrown out the digits that were pasted into it."""
+    now = attempt.page.again(control)
+    if step.action != "fill" or control.input not in ("text", "tel") or not now or "code" in step.value:
+        return False
+    typed = attempt.values.table().get(step.value.strip("{}"), step.value)
+    return bool(re.fullmatch(r"[\d\W]+", typed)) and ("_" in now.value or not now.value)
+
+
 def read_back(attempt: Attempt, step: Step, control: Control | None) -> str | None:
     """What is wrong with the control after the step, if it is still there to be read."""
     if control is None or not (now := attempt.page.again(control)) or step.value == "{code}":

@@ -51,7 +51,14 @@ def set_day(attempt: Attempt) -> list[Step]:
     if days := reachable(attempt, list(form.days)):
         if exact := [control for control in days if form.days[control.ref] == day]:
             return [Step.on(control) for control in exact if not control.disabled][:1] or give_up(closed)
-        if steps := _jump_to_month(attempt) or _turn_pages(attempt, days, day) or set_parts(attempt, month, closed):
+        lists_months = any(f.options for f in form.fields("month")) and all(f.options for f in form.fields("year"))
+        listed_month = set_parts(attempt, month, closed) if lists_months else []
+        if (
+            steps := listed_month
+            or _jump_to_month(attempt)
+            or _turn_pages(attempt, days, day)
+            or set_parts(attempt, month, closed)
+        ):
             return steps
         if len(days) > 1:
             listed = [form.days[control.ref] for control in days]
@@ -75,6 +82,7 @@ def _jump_to_month(attempt: Attempt) -> list[Step]:
     """Months may be tabs, tiles or sections of their own."""
     form, month = attempt.form, attempt.job.details.start.date().replace(day=1)
     named = {b.ref: form.dates.month(b.name) for b in form.buttons() if len(b.name) < 30 and b.ref not in form.kinds}
+    named = {b.ref: named.get(b.ref) for b in form.buttons() if not (b.disabled or form.dates.within(b.name))}
     if len(set(named.values()) - {None}) < 2:
         return []
     tabs = [b for b in form.buttons() if named.get(b.ref) == month and not b.expanded and attempt.times_taken(b) < 2]
@@ -151,7 +159,8 @@ def _arrows(attempt: Attempt, first: int, last: int, *, is_later: bool) -> list[
         )
     )
     if not arrows:  # icons with no name: the one on the right goes forward
+        near = [b for b in near if button_kind(b) == "other"]
         icons = [b for b in near if not re.search(r"\w", b.name) and first - 14 <= page.place(b) <= last + 1][-2:]
         arrows = icons[-1:] if is_later else icons[:1]
-    is_endless = arrows and sum(taken.step.control == arrows[0].label for taken in attempt.history) > 2 * MOST_PAGING
+    is_endless = arrows and sum(taken.step.control == arrows[0].label for taken in attempt.history) > MOST_PAGING
     return [] if is_endless else [arrow for arrow in arrows if not arrow.disabled]

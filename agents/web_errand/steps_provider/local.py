@@ -11,10 +11,11 @@ from astra.agents.web_errand.steps_provider.guest import introduce, look_up, obv
 from astra.agents.web_errand.steps_provider.moves import Stuck
 from astra.agents.web_errand.steps_provider.table import set_table
 from astra.tools.browser.page import Control
-from astra.tools.browser.reading.consent import checkbox_kind
+from astra.tools.browser.reading.consent import LEGAL, NO, checkbox_kind
 from astra.tools.browser.reading.fields import button_kind
 from astra.tools.browser.reading.form import FACETS
 from astra.tools.browser.reading.meaning import likeness, meaning
+from astra.tools.browser.reading.offers import PRICE
 from astra.tools.browser.reading.statements import statements
 
 MOST_DETOURS = 6
@@ -73,9 +74,19 @@ def _clear_the_way(attempt: Attempt) -> Plan | None:
         or form.fields("code", "reference", "name", "card")
         or form.buttons("cancel", "confirm", "save", "book")
     )
+    if (
+        blocked
+        and not form.sets_table
+        and attempt.action == "book"
+        and any(PRICE.search(c.section + c.name) for c in form.buttons())
+    ):
+        refusals = [b for b in form.buttons() if NO.match(b.name) and button_kind(b) not in ("back", "cancel")]
+        if plan := _first(attempt, "Decline the extras.", refusals):
+            return plan
+    is_terms = attempt.introduced and attempt.history[-1:] and LEGAL.search(attempt.history[-1].step.control)
     buttons = [
         button
-        for kind in ("decline", "accept", "onward")
+        for kind in (("accept", "decline", "onward") if is_terms else ("decline", "accept", "onward"))
         for button in form.buttons(kind)
         if (blocked and not is_ours)
         or (not button.href and (button.floating or kind != "onward") and _is_about_cookies(attempt, button))
@@ -134,7 +145,18 @@ def _work_the_form(attempt: Attempt) -> Plan | None:
     is_astray = set(attempt.chosen.differences(attempt.wanted)) & set(form.shown.differences(attempt.wanted)) - {"time"}
     if is_astray and action != "cancel":  # moving on would leave the wrong value behind
         return None
-    return _first(attempt, "Move on.", _forward(attempt))
+    return _first(attempt, "Move on.", _forward(attempt)) or _read_the_terms(attempt)
+
+
+def _read_the_terms(attempt: Attempt) -> Plan | None:
+    """A form may not go on until its terms have been opened and agreed to."""
+    form = attempt.form
+    if not attempt.introduced or attempt.action != "book" or any(not b.disabled for b in _forward(attempt)):
+        return None
+    links = [b for b in form.buttons() if b.zone == "main" and LEGAL.search(b.name) and (not b.href or "#" in b.href)]
+    return _first(
+        attempt, "Agree to the terms.", [b for b in form.buttons("accept") + links if not attempt.times_taken(b)]
+    )
 
 
 def _has_seen_the_times(attempt: Attempt, steps: list[Step]) -> bool:

@@ -1,6 +1,5 @@
 """Steps that set the party, the day and the time, whatever kind of control the site uses for each."""
 
-
 from astra.agents.web_errand.attempt import Attempt
 from astra.agents.web_errand.schemas import Step
 from astra.agents.web_errand.steps_provider.clock import set_time

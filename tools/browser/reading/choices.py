@@ -15,6 +15,7 @@ from astra.tools.browser.reading.offers import covers, is_period
 TAKEN = re.compile(
     r"\b(full(?! (?:menu|size|court|price))|sold out|unavailable|wait(ing)? ?list|stand-?by|notify)\b", re.I
 )
+MINORS = re.compile(r"child|kid|junior|infant|under \d|bab(y|ies)|senior|student|concession", re.I)
 OTHER_COUNTS = re.compile(
     r"\b(hours?|minutes|nights?|lanes?|rooms?|courts?|games?|tables|chairs|child\w*|kids|steps?|page|rat(e|ing)|stars)\b"
     r"|[£$€]",
@@ -122,6 +123,8 @@ def _day_above(control: Control, page: Page, dates: Dates) -> date | None:
         item = page.items[place]
         if isinstance(item, Control) and (times_in(item.name) or not _heads_times(page, place)):
             continue
+        if dates.is_span(item.text):
+            return None
         if day := dates.one(control.group, item.text) or day_by_weekday(item.text, page, place, dates):
             return day
     return None
@@ -130,7 +133,9 @@ def _day_above(control: Control, page: Page, dates: Dates) -> date | None:
 def _heads_times(page: Page, place: int) -> bool:
     """A day's heading may be a button among its times. The last cell of a calendar above them is not one."""
     before = page.items[place - 1]
-    return bool(times_in(page.items[place + 1].text)) and (isinstance(before, Line) or bool(times_in(before.text)))
+    return bool(times_in(page.items[place + 1].text)) and (
+        isinstance(before, Line) or bool(times_in(before.text)) or not re.search(r"\d", before.text)
+    )
 
 
 def find_sizes(page: Page, taken: set[str], *, guess: bool) -> dict[str, int]:
@@ -172,16 +177,14 @@ def find_stepper(page: Page, *, guess: bool) -> Stepper | None:
         place = page.place(fewer)
         after, before = page.items[place + 1 : place + 4], page.items[max(0, place - 1) : place]
         more = next((item for item in after if isinstance(item, Control) and button_kind(item) == "more"), None)
-        if (
-            not more
-            or times_in(after[0].text)
-            or any(meaning("field", words) == "children" for words in (fewer.name, fewer.group, fewer.caption))
-        ):
+        about = [fewer.name, fewer.group, *fewer.section.split(" · ")[-2:]]
+        is_for_children = any(meaning("field", words) == "children" or MINORS.match(words) for words in about)
+        if not more or times_in(after[0].text) or (is_for_children and meaning("field", fewer.caption) != "party"):
             continue
         for item in [*after[:1], *before, *after[1:]]:
             text = item.text if isinstance(item, Line) else item.value
             if (value := count_of(text)) is not None:
-                words = [fewer.group, fewer.caption, more.name, item.label if isinstance(item, Control) else text]
+                words = [*about[1:], more.name, item.label if isinstance(item, Control) else text]
                 if any(meaning("field", part) == "party" or head_counts_in(part) for part in words):
                     return Stepper(fewer, more, value)
                 if not _counts_something_else(*words):

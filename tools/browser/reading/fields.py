@@ -59,7 +59,7 @@ def field_kind(field: Control, dates: Dates) -> str:
         return "other"
     if field.input == "tel" and kind not in ("code", "card", "party"):
         return "phone"
-    if field.input == "textarea" and kind != "other":
+    if field.input == "textarea" and kind != "other" and not (kind == "party" and score >= SURE):
         return "notes"
     if field.length == 1 and field.input != "number":
         return "code"

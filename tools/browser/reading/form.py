@@ -61,6 +61,8 @@ class Form:
                 face.value = face.text
         self.slots = [slot for slot in self.slots if slot.control.ref not in parts]
         self.days = {ref: day for ref, day in find_days(page, self.dates).items() if ref not in parts}
+        if len({slot.day for slot in self.slots}) > 1:  # days that only head their times are not closed
+            self.days = {c.ref: self.days[c.ref] for c in page.controls if c.ref in self.days and not c.disabled}
         self.day_shown = None if self.days or any(s.day for s in self.slots) else find_day_shown(page, self.dates)
         self.dials = find_dials(page)
         self.kinds |= {dial.up.ref: "dial" for dial in self.dials.values() if dial.up.is_field}
@@ -273,7 +275,7 @@ class Form:
         is_menu = button.href and not re.search("[?#]", button.href) and button_kind(button) == "book"
         if is_menu or button_kind(button) in LEADING or button.zone != "main":
             return [button]
-        rows = groupby(self.page.controls, lambda c: (c.role, c.caption, c.zone, button_kind(c) in LEADING, c.is_field))
+        rows = groupby(self.page.controls, lambda c: (c.role, c.row, c in self._buttons, button_kind(c) in LEADING))
         return next(row for _, members in rows if button in (row := list(members)))
 
     def _values(self, facet: str) -> list[str]:

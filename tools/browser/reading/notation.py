@@ -165,6 +165,13 @@ class Dates:
                 return self.near if self.near in found and NUMERIC.search(text) else found[0]
         return None
 
+    def is_span(self, text: str) -> bool:
+        """Whether the text names a stretch of days, and no one day."""
+        is_worded = not NUMERIC.search(text) and len(self.within(text)) > 1
+        return is_worded or bool(
+            self.within(text) and re.search(r"(?<![\d:./-])\d\d? ?[-–] ?\d\d?(?![\d:./-])|\bweek\b", text, re.I)
+        )
+
     def relative(self, label: str) -> date | None:
         """The day of a label such as "Tomorrow"."""
         ahead = {"today": 0, "tonight": 0, "tomorrow": 1}.get(in_english(label).lower().partition(" ")[0].strip(","))
