@@ -65,6 +65,8 @@
     // A list that listens on behalf of its items is not itself the control.
     const inner = [...el.querySelectorAll("*")];
     if (!pointer && inner.some((node) => getComputedStyle(node).cursor === "pointer" || isDay(node) !== isDay(el))) return false;
+    const isChoice = (node) => isListened(node) || (!node.childElementCount && (isTime(node) || /^\s*\d\d?\s*$/.test(node.textContent)));
+    if (inner.filter(isChoice).length > 3) return false;
     const alike = [...el.children].filter((child) => child.tagName === el.firstElementChild.tagName && /\d/.test(child.textContent));
     return alike.length < 4;
   };
@@ -125,6 +127,10 @@
     return el.textContent.trim() || el.matches(FIELDS) ? "" : el.localName + classes(el) + (icon && `:has(>${icon})`);
   };
 
+  // Not `.children`, which on a form may be the field for their number.
+  const rowOf = (el) =>
+    above(parentOf(el), (node) => node.childElementCount > 4 || node.querySelectorAll(`:scope > :is(${CSS.escape(el.localName)}, :has(${CSS.escape(el.localName)}))`).length > 1);
+
   const describe = (el, style, zone) => {
     const field = el.matches(FIELDS) && !/^(submit|button|image|reset)$/.test(el.type);
     const toggle = el.matches("[type=checkbox],[type=radio]");
@@ -177,7 +183,7 @@
       group: tidy(groupName(el)).slice(0, 120),
       heads: tidy(tableHeads(el)).slice(0, 80),
       family: el.type === "radio" && el.name ? `${prefix}${el.name}` : "",
-      row: idOf(above(parentOf(el), (node) => [...node.children].filter((child) => child.matches(el.localName) || child.querySelector(el.localName)).length > 1 || node.childElementCount > 4) ?? el),
+      row: idOf(rowOf(el) ?? el),
       form: form ? idOf(form) : "",
       zone,
     };

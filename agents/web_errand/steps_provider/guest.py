@@ -83,6 +83,8 @@ def _end(attempt: Attempt, field: Control) -> Step | None:
 
 
 def _personal(attempt: Attempt, field: Control, kind: str) -> Step | None:
+    if kind == "name" and attempt.form.field("first_name") and not _is_needed(attempt, field):
+        return None  # a team's name, say
     if kind == "name" and attempt.form.field("last_name"):
         kind = "first_name"
     if kind == "phone" and attempt.form.field("dial_code"):

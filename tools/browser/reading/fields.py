@@ -168,7 +168,7 @@ def button_kind(button: Control) -> str:
     """One of the `button` kinds in examples.txt."""
     if re.search(r"[^\W\d]{2}", button.name):
         kind, score = likeness("button", button.name)
-        if score < SURE and re.match(r"[<‹«←]", button.name) and kind != "earlier":
+        if re.match(r"[<‹«←]", button.name) and kind != "earlier" and (score < SURE or kind in ("confirm", "onward", "book")):
             return "back"
         if score < 1 and HOME.fullmatch(button.href) and (kind != "book" or score < SURE):
             return "other"  # a venue's name may sound like anything

@@ -104,8 +104,9 @@ def count_of(label: str) -> int | None:
     """The one exact number in a label. "9+" and "5-8" have none."""
     if re.fullmatch(r"(just|only) (me|myself)", label, re.I):
         return 1
-    numbers = re.findall(NUMBER, label, re.I)
-    inexact = re.search(r"\d\s*(\+|[-–]\s*\d)|\b(more|over|larger)\b", label, re.I)
+    label = re.sub(r"[£$€] ?[\d.,]+|[\d.,]+ ?€", "", label)
+    numbers = [str(count) for count in head_counts_in(label)] or re.findall(NUMBER, label, re.I)
+    inexact = re.search(r"\d\s*(\+|[-–]\s*\d)|\b(more|over|larger|up to|max\w*|mehr)\b|\d (to|or) \d", label, re.I)
     return _number(numbers[0]) if len(numbers) == 1 and not inexact else None
 
 

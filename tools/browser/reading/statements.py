@@ -39,6 +39,7 @@ SETTLED = re.compile(
     r"|bestätig|erfolg|bevestig",
     re.I,
 )
+OPEN = re.compile(r"\b(will|shall|request\w*|[ei]nquir\w+|provisional\w*|subject to|held|hold\w*)\b|['’]ll\b", re.I)
 AWAITED = re.compile(
     r"\b(booking|reservation|table|request) (will|has yet to) be (confirmed|approved|reviewed)\b", re.I
 )
@@ -80,6 +81,12 @@ def statements(lines: list[Line], dates: Dates, besides: Collection[str] = ()) -
 def kind_of(sentence: str, dates: Dates) -> str:
     kind, chance = likeness("sentence", dates.without(sentence))
     sentence = in_english(sentence)
+    clauses = re.split(r",? and |[,;:] ", sentence)
+    if len(clauses) > 1 and (kind == "other" or chance < SURE) and not (HEDGE.search(sentence) or OPEN.search(sentence)):
+        # The news may be one clause among several.
+        kinds = {kind_of(clause, dates) for clause in clauses if len(plain(clause).split()) > 2} - {"other", "thanks"}
+        if len(kinds) == 1 and kinds <= set(DONE):
+            return kinds.pop()
     if kind in DONE and times_in(sentence) and len(plain(dates.without(sentence)).split()) < 2:
         return "other"  # "19:00 Booked" is someone else's, in a timetable
     if AWAITED.search(sentence) and kind not in ("payment", "review"):
