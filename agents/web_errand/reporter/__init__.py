@@ -78,7 +78,9 @@ def _manage_url(attempt: Attempt, verdict: Verdict) -> str | None:
         link for link in links if link.ref == verdict.manage_ref and button_kind(link) not in ("cancel", "change")
     ]
     ranked += [link for link in links if button_kind(link) == "manage"]
-    if not attempt.form.buttons("change", "save", "cancel"):  # however it is worded, a link with a secret in it
+    if not any(b.href for b in attempt.form.buttons("change", "save", "cancel")) and not OWN_PAGE.search(
+        attempt.page.url
+    ):  # however it is worded, a link with a secret in it
         ranked += [link for link in links if button_kind(link) != "aside" and OWN_PAGE.search(link.href)]
     if ranked:
         return ranked[0].href

@@ -22,7 +22,7 @@ MOST_DETOURS = 6
 NOUNS = {"party": "party size", "date": "day", "time": "time"}
 WAY_IN_PATH = re.compile(r"\b(book(ings?)?|reserv\w*|appointments?)\b", re.I)
 FORWARD = {
-    "book": ("confirm", "book", "onward", "search"),
+    "book": ("confirm", "book", "onward", "search", "save"),
     "change": ("save", "confirm", "change", "onward", "search", "book"),
     "cancel": ("cancel", "confirm", "onward"),
 }
@@ -243,10 +243,15 @@ def _forward(attempt: Attempt) -> list[Control]:
             continue  # on a review page, it leads back
         order = kinds.index(kind) if kind in kinds else len(kinds)
         searches_first = kind == "search" and attempt.edited and not attempt.chosen.time
-        is_aside = not button.submits and any(b.submits and b.form == button.form and button_kind(b) in kinds for b in form.buttons())
+        is_aside = not button.submits and any(
+            b.submits and b.form == button.form and button_kind(b) in kinds for b in form.buttons()
+        )
         dismisses = button.floating and button.name.lower() == "cancel"  # as it does in most dialogs
         ranked.append(
-            ((not searches_first, not button.floating, dismisses, not is_ours, bool(button.href), is_aside, order), button)
+            (
+                (not searches_first, not button.floating, dismisses, not is_ours, bool(button.href), is_aside, order),
+                button,
+            )
         )
     return [button for _, button in sorted(ranked, key=lambda entry: entry[0])]
 

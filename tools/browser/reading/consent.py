@@ -21,7 +21,7 @@ CONTACT = re.compile(r"mail|\btexts?\b|\bsms|\bsend|contact|receiv|\bhear\b|\bli
 REFUSING = re.compile(
     r"^(no\b|non\b|não\b|(please,? )?[^.,;:(!—–]*\b"
     r"((do not|don['’]t|never)(?! (want to |wanna )?miss| mind| forget| worry)"
-    r"|(rather|prefer) not|not to|opt (me )?out|me (off|out)|kein\w*|geen|ne \w+ pas)\b)",
+    r"|(rather|prefer) not|not to|opt (me )?out|unsubscribe|me (off|out)|kein\w*|geen|ne \w+ pas)\b)",
     re.I,
 )
 UNTICKING = re.compile(r"\b(un-?tick|un-?check|deselect|clear this|(switch|turn) (this |it )?off)", re.I)

@@ -3,6 +3,7 @@
 import re
 
 from astra.tools.browser.page import Control
+from astra.tools.browser.reading.glossary import in_english
 from astra.tools.browser.reading.meaning import likeness, plain
 from astra.tools.browser.reading.notation import FORMAT, Dates, head_counts_in, times_in
 
@@ -35,6 +36,22 @@ BY_KEY_WORD = (
     (r"\bhow many\b(?!.*\b(child|kid|high|hour|minute|lane|room|court|game|night|car|veg))", "party"),
 )
 HOME = re.compile(r"https?://[^/]+/([a-z]{2}/?|index\.\w+)?")
+BY_VERB = (
+    (r"^(book|reserve) (a|an|my|your|this|the)\b|\bbook$", "book"),
+    (r"^(next|continue) (to|zu|step)\b", "onward"),
+    (r"^(see|show|find|check)\b.* (times|availability)$", "search"),
+)
+BY_HEAD_NOUN = (
+    (r"^when\b|\bdate$|^date (of|for)\b", "date"),
+    (r"\btime$|^time (of|for|d)\b|^arriv\w+ at$", "time"),
+    (r"^(first (name )?(and )?last|full) name$", "name"),
+    (r"\b(your|customer|client|contact|guest|lead|booker|organi[sz]er)( s)? name$|^name (for|of the|on the)\b", "name"),
+    (r"^(number|no) of \w+(ers|ors)$|\b(table|team|crew) size$", "party"),
+)
+"""The noun says what a label asks for, where an embedding goes by the words around it."""
+NOT_OURS = re.compile(
+    r"birth|annivers|expir|\bend|finish|depart|check out|card|alternat|second|backup|child|high|hear|zone|\bcall"
+)
 SURE = 0.8
 LEAST_UNDERSTOOD = 0.6
 
@@ -106,6 +123,11 @@ def kind_of_value(text: str, dates: Dates) -> str | None:
 def _by_words(field: Control) -> tuple[str, float]:
     label = re.sub(r"\(.*?\)", "", field.label)
     kind, score = max(likeness("field", label), likeness("field", field.label), key=lambda found: found[1])
+    words = plain(in_english(label))
+    if score < 1 and not NOT_OURS.search(words):
+        for pattern, named in BY_HEAD_NOUN:
+            if re.search(pattern, words):
+                return named, max(SURE, score * (kind == named))
     if score < SURE:
         # A placeholder may be all the name that a field has, with the question above it.
         is_below_question = field.name == field.placeholder or (
@@ -168,8 +190,14 @@ def button_kind(button: Control) -> str:
     """One of the `button` kinds in examples.txt."""
     if re.search(r"[^\W\d]{2}", button.name):
         kind, score = likeness("button", button.name)
-        if re.match(r"[<‹«←]", button.name) and kind != "earlier" and (score < SURE or kind in ("confirm", "onward", "book")):
+        if (
+            re.match(r"[<‹«←]", button.name)
+            and kind != "earlier"
+            and (score < SURE or kind in ("confirm", "onward", "book"))
+        ):
             return "back"
+        if kind == "other" and score < SURE:
+            kind = next((named for verb, named in BY_VERB if re.search(verb, plain(in_english(button.name)))), kind)
         if score < 1 and HOME.fullmatch(button.href) and (kind != "book" or score < SURE):
             return "other"  # a venue's name may sound like anything
         return BY_SIGN.get(button.text, kind) if score < 0.9 else kind

@@ -39,7 +39,30 @@ SETTLED = re.compile(
     r"|bestätig|erfolg|bevestig",
     re.I,
 )
-OPEN = re.compile(r"\b(will|shall|request\w*|[ei]nquir\w+|provisional\w*|subject to|held|hold\w*)\b|['’]ll\b", re.I)
+BOOKED = re.compile(
+    r"\byour \w.{0,40}? (is|are|has been|have been|was) (\w+ly |now |all )?"
+    r"(confirmed|booked|reserved|placed|locked in)\b"
+    r"|\bwe(['’]ve| have)? (\w+ly )?((booked|reserved|confirmed) (you|your)|saved you an?|your \w+ (booked|reserved))\b"
+    r"|^(booking|reservation) (confirmed|complete)\W*$|\byou(['’]re| are) (all )?(booked|confirmed)\b",
+    re.I,
+)
+NO_BOOKING = re.compile(
+    r"e-?mail|phone|account|code|subscri|address|details|request|[ei]nquir|payment|wait|queue", re.I
+)
+TAKEN_BACK = re.compile(
+    r"\b(but|once|until|unless|pending|while|subject to|to (confirm|complete|finish)|will confirm)\b|\?", re.I
+)
+PROVISIONAL = re.compile(
+    r"\b(provisionally|tentatively) (booked|reserved|held)|subject to (confirmation|approval)", re.I
+)
+UNDECIDED = re.compile(
+    r"(?<!special )request|[ei]nquir|pending|wait|provisional|tentativ|pencil|approv|review|unconfirmed"
+    r"|(?<!email )\bconfirm\b"
+    r"|\b(not|nothing)\b|be confirmed|get back|let you know|message|manager|melden"
+    r"|^(?!.*\bif\b).*(in touch|contact you|call you|reply|finalise|arrange)",
+    re.I,
+)
+"""News that a booking is still open has one of these. "We will send you a reminder" has none."""
 AWAITED = re.compile(
     r"\b(booking|reservation|table|request) (will|has yet to) be (confirmed|approved|reviewed)\b", re.I
 )
@@ -81,12 +104,14 @@ def statements(lines: list[Line], dates: Dates, besides: Collection[str] = ()) -
 def kind_of(sentence: str, dates: Dates) -> str:
     kind, chance = likeness("sentence", dates.without(sentence))
     sentence = in_english(sentence)
-    clauses = re.split(r",? and |[,;:] ", sentence)
-    if len(clauses) > 1 and (kind == "other" or chance < SURE) and not (HEDGE.search(sentence) or OPEN.search(sentence)):
-        # The news may be one clause among several.
-        kinds = {kind_of(clause, dates) for clause in clauses if len(plain(clause).split()) > 2} - {"other", "thanks"}
-        if len(kinds) == 1 and kinds <= set(DONE):
-            return kinds.pop()
+    if PROVISIONAL.search(sentence) and not HEDGE.search(sentence) and kind != "payment":
+        return "requested"
+    if kind == "requested" and chance < 1 and not UNDECIDED.search(sentence):
+        kind = "other"
+    if kind not in ("changed", "cancelled", "requested", "payment", "full", "refused") and _says_booked(sentence):
+        return "confirmed"
+    if kind in DONE and re.search(r"\bfor (\w+ ){1,2}(minutes|hours)\b", sentence, re.I):
+        return "other"  # a house rule, or a hold
     if kind in DONE and times_in(sentence) and len(plain(dates.without(sentence)).split()) < 2:
         return "other"  # "19:00 Booked" is someone else's, in a timetable
     if AWAITED.search(sentence) and kind not in ("payment", "review"):
@@ -99,6 +124,18 @@ def kind_of(sentence: str, dates: Dates) -> str:
     if kind in DONE and HEDGE.search(sentence):
         return "hedged"
     return kind
+
+
+def _says_booked(sentence: str) -> bool:
+    """Whether a clause says so outright, whatever the thing is called, and nothing else takes it back."""
+    if TAKEN_BACK.search(sentence):
+        return False
+    clauses = re.split(r",? and |[,;:] | [-–—] ", sentence)
+    for place, clause in enumerate(clauses):
+        if BOOKED.search(clause) and not NO_BOOKING.search(clause):
+            is_rule = re.search(r"\bfor (\w+ ){1,2}(minutes|hours)\b", clause, re.I)
+            return not is_rule and not HEDGE.search(" ".join(clauses[: place + 1]))
+    return False
 
 
 def stated(form: Form, wanted: Table, besides: Collection[str] = ()) -> dict[str, bool]:
