@@ -15,9 +15,9 @@ from astra.tools.browser.barred import barred_name
 from astra.tools.browser.guard import web_host
 from astra.tools.browser.page import Control, Page
 from astra.tools.browser.reading.dropdowns import Dropdowns
-from astra.tools.browser.reading.form import Form, Table
+from astra.tools.browser.reading.form import FACETS, Form, Table
 from astra.tools.browser.reading.notation import capacity_of, head_counts_in
-from astra.tools.browser.reading.statements import Statement, statements
+from astra.tools.browser.reading.statements import Statement, stated, statements
 from astra.tools.browser.recipes import Recipe
 from astra.tools.browser.session import Browser, Result
 
@@ -63,6 +63,8 @@ class Attempt:
     chosen: Table = field(default_factory=Table)
     """What the site has been set to, on this page or an earlier one."""
     dropdowns: Dropdowns = field(default_factory=Dropdowns)
+    unseen: set[str] = field(default_factory=set)
+    """The facets that were clicked, with no sign from the page that the click took."""
     slot_clicked: bool = False
     introduced: bool = False
     """Whether the venue knows who is asking, or which booking is meant. Until then it cannot alter its record."""
@@ -76,6 +78,7 @@ class Attempt:
     """Whether the site has shown any sign of taking a party size. One for appointments or courts may take none."""
     barred_url: str | None = None
     """A frame or link that leads to a site which bars automation."""
+    requests_before_day: int = 0
     times_at_first: list[tuple[time, bool]] | None = None
     """The times that the form listed before it had the wanted day."""
 
@@ -128,7 +131,8 @@ class Attempt:
         if clicked and self.form.may_open(clicked):
             self.dropdowns.learn(clicked, self.page, result.page)
         self.dropdowns.mark(result.page)
-        self.form = Form(result.page, self.job.details.start)
+        earlier, self.form = self.page, Form(result.page, self.job.details.start)
+        self._read_back(picked or Table(), clicked, earlier)
         self.lost |= result.lost
         self.live |= result.live
         before, picked = self.chosen, picked or Table()
@@ -143,6 +147,8 @@ class Attempt:
             self.slot_clicked = False  # another day or party has other times
         if self.form.lists_times and not self.slot_clicked:
             self.chosen = replace(self.chosen, time=self.form.shown.time)
+        if self.chosen.date != self.wanted.date:
+            self.requests_before_day = self.gate.requests
         if self.times_at_first is None and self.form.listed_times and self.chosen.date != self.wanted.date:
             self.times_at_first = self.form.listed_times
         self.counts_heads |= self.form.may_count_heads and (self.form.sets_table or self.form.asks_who)
@@ -156,6 +162,14 @@ class Attempt:
             self.introduced = True
         if not self.introduced:
             self.public_links |= {self.page.url, *(control.href for control in self.page.controls)}
+
+    def _read_back(self, picked: Table, clicked: Control | None, earlier: Page) -> None:
+        facets = {facet for facet in FACETS if getattr(picked, facet)}
+        now = self.page.again(clicked) if clicked else None
+        is_unmoved = clicked and now and now.look == clicked.look and earlier.fingerprint == self.page.fingerprint
+        self.unseen = self.unseen | facets if is_unmoved else self.unseen - facets
+        agrees = stated(self.form, self.wanted) if self.unseen else {}
+        self.unseen = {facet for facet in self.unseen if not (agrees.get(facet) or getattr(self.form.shown, facet))}
 
     @property
     def wanders(self) -> bool:

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from astra.agents.web_errand.attempt import Attempt
 from astra.bookings import Details
 from astra.tools.browser.page import Control, Line
-from astra.tools.browser.reading.form import Table
+from astra.tools.browser.reading.form import FACETS, Table
 from astra.tools.browser.reading.meaning import plain
 
 MOST_CHARACTERS = 7_500
@@ -43,6 +43,9 @@ def describe_history(attempt: Attempt) -> str:
     lines = [f"{number}. {taken.step}: {taken.fault or 'done'}" for number, taken in numbered]
     if last := attempt.gate.last:
         lines.append(f"The last button that may have submitted something was {_quote(last.label)}.")
+    if attempt.action != "cancel" and attempt.history:
+        read = [f"{facet} {getattr(attempt.chosen, facet) or 'not seen'}" for facet in FACETS]
+        lines.append(f"Read back from the site's controls: {', '.join(read)}.")
     lines += [attempt.remark] if attempt.remark else []
     return attempt.values.mask("# Steps so far\n" + ("\n".join(lines) or "None."))
 
@@ -104,6 +107,8 @@ def _control(attempt: Attempt, control: Control) -> str:
         private = control.takes_text and attempt.values.placeholder_for(control.value)
         is_code = attempt.form.kinds.get(control.ref) == "code" and control.value
         words.append(f"value={_quote('{code}' if is_code else private or control.value)}")
+    elif control.role == "slider":
+        words.append(f"value={_quote(control.value)}")
     elif control.text and control.text not in control.name:
         words.append(f"shows={_quote(control.text)}")
     extras = {"placeholder": control.placeholder, "help": control.help, "under": control.heads}

@@ -41,6 +41,8 @@ class Gate:
     supervisor: Supervisor
     values: Values
     told: bool = False
+    requests: int = 0
+    """How many the page has made, of any kind."""
     risk: Risk = "none"
     objection: str | None = None
     """Why the step under way must not submit anything, should it try."""
@@ -70,6 +72,7 @@ class Gate:
             await self._submit()
 
     async def rule(self, held: Held) -> Ruling:
+        self.requests += 1
         if held.question is not None and (reason := self.vet_question(held.question)):
             self.blocked = reason
             self.declined = held.question

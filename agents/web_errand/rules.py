@@ -11,7 +11,7 @@ from astra.tools.browser.reading.fields import PERSONAL, button_kind
 from astra.tools.browser.reading.form import FACETS, PARTS, Table
 from astra.tools.browser.reading.meaning import meaning
 from astra.tools.browser.reading.notation import head_counts_in, times_in
-from astra.tools.browser.reading.request import consents, contradictions, entries_of
+from astra.tools.browser.reading.request import consents, contradictions, entries_of, readings
 from astra.tools.browser.reading.statements import either_half, is_charge, stated, statements
 from astra.tools.browser.session import Held
 
@@ -38,6 +38,8 @@ def risk_of(attempt: Attempt, step: Step, control: Control | None) -> Risk:
         return "press" if control and attempt.form.kinds.get(control.ref) == "code" else "choice"
     if attempt.form.choice(control).time and not control.is_toggle:
         return "commit" if attempt.live or control.submits else "press"
+    if control.ref in attempt.form.kinds or attempt.form.kinds.get(control.owner):
+        return "choice"  # a dropdown with no role, or one of its options
     if control not in attempt.form.buttons() or any(control in attempt.form.openers(facet) for facet in FACETS):
         return "choice"
     kind = button_kind(control)
@@ -137,6 +139,10 @@ def vet_request(attempt: Attempt, held: Held) -> str | None:
     for facet in contradictions(entries, attempt.wanted, attempt.form.dates, ids):
         if not pending.moves_on or getattr(attempt.chosen, facet) == getattr(attempt.wanted, facet):
             return f"the form would send another {facet} than the job's"
+    carried = readings(entries, attempt.form.dates, ids)
+    for facet in () if pending.moves_on else sorted(attempt.unseen):
+        if getattr(attempt.wanted, facet) not in carried[facet]:
+            return f"nothing on the site shows that the {facet} has been set"
     return None
 
 
@@ -202,8 +208,10 @@ def _wrong_table(attempt: Attempt, control: Control | None) -> str | None:
         return f"the page's summary gives another {wrong[0]} than the job's"
     unset = [facet for facet in unestablished(attempt) if getattr(chosen, facet) is None]
     if kind in MOVING_ON or (control and form.choice(control) != Table() and not form.choice(control).time):
-        # "Next" may lead to the rest, or may book. What this page asks for cannot be left to a later one.
-        unset = [facet for facet in unset if kind == "onward" and (form.fields(facet) or form.openers(facet))]
+        # "Next" may lead to the rest, or may book. Only a page that comes before the table's may go without it.
+        is_past_the_table = form.asks_who and not form.sets_table and (chosen.date or chosen.time)
+        unset = [facet for facet in unset if is_past_the_table or form.fields(facet) or form.openers(facet)]
+        unset = unset if kind in ("onward", "accept", "decline") else []
     if attempt.action == "book" and unset:
         return f"nothing on the site shows that the {unset[0]} has been set"
     return None

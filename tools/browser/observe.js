@@ -176,6 +176,7 @@
       help: tidy(`${pointedAt(el, "describedby")} ${el.title}`).slice(0, 160),
       markup: tidy(`${el.getAttribute("name") ?? ""} ${el.id} ${field ? "" : `${classOf(el)} ${el.firstElementChild ? classOf(el.firstElementChild) : ""}`}`).slice(0, 120),
       data: field && !toggle ? "" : [...new Set([el, dated])].flatMap((node) => [...node.attributes]).filter((at) => /^(data-(?!astra)|value$|datetime$)/.test(at.name)).map((at) => at.value).join(" ").slice(0, 120),
+      look: [el, cell].flatMap((node) => ["class", "style", "data-state", "data-selected", "aria-current"].map((name) => node.getAttribute(name))).join(""),
       css: selectorOf(el),
       href: el.matches("a[href]") ? String(el.href) : "",
       most: /^\d+$/.test(el.max) ? Number(el.max) : null,
@@ -228,7 +229,7 @@
     const breaks = (!/^(inline|contents)/.test(style.display) || el.matches("br")) && !el.matches("dt,dd,th,td");
     if (breaks || el.matches("dt")) flush();
     [zone, kind] = [zoneOf(el, zone), kindOf(el, kind)];
-    mute ||= el.matches("label") && Boolean(el.control?.checkVisibility()); // it is the control's name
+    mute ||= el.matches("label") && Boolean(el.control?.checkVisibility() || el.control?.matches("[type=radio],[type=checkbox]")); // it is the control's name
     for (const child of childrenOf(el)) {
       if (child instanceof Element) walk(child, zone, kind, mute);
       else if (child instanceof Text && !mute && style.visibility === "visible" && !el.matches("details:not([open])")) {

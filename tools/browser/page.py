@@ -53,6 +53,8 @@ class Control(BaseModel):
     help: str = ""
     markup: str = ""
     """Its name, id and class attributes."""
+    look: str = ""
+    """Changes when the page marks it in a way of its own."""
     css: str = ""
     data: str = ""
     href: str = ""
@@ -69,7 +71,7 @@ class Control(BaseModel):
     zone: Zone = "main"
     caption: str = ""
     """The nearest words before it, or after it where those are what it is labelled by."""
-    section: str = ""
+    lead_in: str = ""
     """The text that leads up to its row of controls, from the last heading on."""
     before: str = ""
     after: str = ""
@@ -124,7 +126,7 @@ class Page(BaseModel):
         caption, section, is_open = "", "", False
         for item in self.items:
             if isinstance(item, Control):
-                item.section, is_open = section[:240], False
+                item.lead_in, is_open = section[:240], False
                 is_unnamed = not item.name or (item.name == item.placeholder and not caption.endswith(("?", ":")))
                 is_named_after = item.after[:1].isalpha() and not item.before and (item.is_toggle or item.is_boxed)
                 item.caption = item.after[:120] if is_unnamed and is_named_after else caption

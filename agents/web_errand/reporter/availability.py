@@ -51,7 +51,8 @@ def availability(attempt: Attempt, *, is_refused: bool) -> Outcome:
 def _is_fixed_list(attempt: Attempt) -> bool:
     """Whether the times are just the ones that the form had before it was given a day, with none struck out."""
     times = attempt.form.listed_times
-    return all(free for _, free in times) and times == attempt.times_at_first
+    is_unasked = attempt.times_at_first is None and attempt.gate.requests == attempt.requests_before_day
+    return all(free for _, free in times) and (times == attempt.times_at_first or is_unasked)
 
 
 def _slots(attempt: Attempt) -> list[tuple[date | None, time]]:

@@ -58,7 +58,11 @@ def set_time(attempt: Attempt) -> list[Step]:
             if {slot.control.role == "option" for slot in exact} == {True, False}
             else [step for step in free if not attempt.is_stale(step)][:1]
         )
-    if not exact and (steps := bring_up(attempt, "time") or _show_more(attempt)):
+    if not exact and (
+        steps := _show_more(attempt)
+        if len(form.openers("time")) > 2
+        else bring_up(attempt, "time") or _show_more(attempt)
+    ):
         return steps
     if slots and (attempt.chosen.date or any(slot.day for slot in slots)):
         raise full
@@ -97,6 +101,11 @@ def _set_time_field(attempt: Attempt, field: Control, searches: bool, full: Stuc
         if not timed:
             return []
         is_rough = re.search("around|approx|near|from|earliest", field.label, re.I) and not attempt.form.asks_who
+        is_rough = is_rough or (
+            not attempt.form.slots
+            and any(taken.form.lists_times for taken in attempt.history)
+            and not attempt.form.asks_who
+        )
         if not exact and (searches or is_rough):  # the field only says roughly where to look
             exact = [
                 min(timed, key=lambda entry: abs((entry[1].hour - wanted.hour) * 60 + entry[1].minute - wanted.minute))[
@@ -104,6 +113,14 @@ def _set_time_field(attempt: Attempt, field: Control, searches: bool, full: Stuc
                 ]
             ]
         return select_first(field, exact, full)
+    if field.role == "combobox" and field.input == "text" and not (field.readonly or attempt.form.slots):
+        # Its list may come only once something is typed.
+        starts = [f"{wanted:%I:%M}".lstrip("0"), f"{wanted:%H:%M}"]
+        return [
+            Step.on(field, "fill", text)
+            for text in starts[attempt.times_taken(field) - 1 :][:1]
+            if attempt.times_taken(field)
+        ]
     if field.takes_text and field.input != "time" and not attempt.times_taken(field):
         return [Step.on(field)]  # it may have a list of its own
     if field.takes_text and attempt.times_taken(field) < 3 and (field.input == "time" or not attempt.form.slots):
@@ -117,6 +134,10 @@ def _set_time_field(attempt: Attempt, field: Control, searches: bool, full: Stuc
 def _show_more(attempt: Attempt) -> list[Step]:
     """Times may be behind "later", or on another tab."""
     form = attempt.form
+    hour = attempt.job.details.start.time().replace(minute=0)
+    folded = [b for b in form.buttons() if b.opens and not b.expanded and times_in(b.name) == [hour]]
+    if steps := untried(attempt, [Step.on(b) for b in folded if not attempt.times_taken(b)]):
+        return steps
     pagers = [
         b
         for b in form.buttons("later", "earlier", "more")

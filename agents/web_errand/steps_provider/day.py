@@ -158,6 +158,11 @@ def _arrows(attempt: Attempt, first: int, last: int, *, is_later: bool) -> list[
             abs(page.place(b) - first),
         )
     )
+    months = sorted(
+        (month, n) for n, b in enumerate(near) if len(b.name) < 16 and (month := attempt.form.dates.month(b.name))
+    )
+    if not arrows and len(months) == 2:  # named after the months on either side
+        arrows = [near[months[is_later][1]]]
     if not arrows:  # icons with no name: the one on the right goes forward
         near = [b for b in near if button_kind(b) == "other"]
         icons = [b for b in near if not re.search(r"\w", b.name) and first - 14 <= page.place(b) <= last + 1][-2:]

@@ -41,6 +41,12 @@ def introduce(attempt: Attempt) -> list[Step]:
     return steps + withdrawing + ([] if withdrawing else _pick_radios(attempt))
 
 
+def opening_choices(attempt: Attempt) -> list[Step]:
+    form = attempt.form
+    lists = [field for field in form.fields("other") if field.options and _is_blank(field) and not field.disabled]
+    return [_settle(attempt, field, "other") for field in lists] + _pick_radios(attempt, insist=True)
+
+
 def obvious(attempt: Attempt, labels: Collection[str]) -> str | None:
     return plain_choice(labels, attempt.job.details.party, attempt.job.details.start.time())
 
@@ -135,7 +141,7 @@ def _has_open_terms(attempt: Attempt) -> bool:
     return any(c.role == "checkbox" and not c.chosen and checkbox_kind(c) == "terms" for c in attempt.form.controls)
 
 
-def _pick_radios(attempt: Attempt) -> list[Step]:
+def _pick_radios(attempt: Attempt, *, insist: bool = False) -> list[Step]:
     radios = [
         c for c in attempt.form.controls if c.role == "radio" and attempt.form.choice(c) == Table() and not c.disabled
     ]
@@ -158,7 +164,7 @@ def _pick_radios(attempt: Attempt) -> list[Step]:
         neutral = [radio for radio in family if radio.label == choice]
         if neutral:
             steps.append(Step.on(neutral[0]))
-        elif _is_needed(attempt, family[0]) or _is_held_up(attempt):
+        elif insist or _is_needed(attempt, family[0]) or _is_held_up(attempt):
             steps.append(Step.on(family[0], "ask"))
     return steps
 

@@ -7,7 +7,7 @@ from astra.agents.web_errand.attempt import Attempt
 from astra.agents.web_errand.rules import CONSENTING, refusal, unestablished
 from astra.agents.web_errand.schemas import Plan, Step
 from astra.agents.web_errand.steps_provider.explore import explore
-from astra.agents.web_errand.steps_provider.guest import introduce, look_up, obvious
+from astra.agents.web_errand.steps_provider.guest import introduce, look_up, obvious, opening_choices
 from astra.agents.web_errand.steps_provider.moves import Stuck
 from astra.agents.web_errand.steps_provider.table import set_table
 from astra.tools.browser.page import Control
@@ -37,7 +37,16 @@ def plan_locally(attempt: Attempt) -> Plan:
     if attempt.gate.in_doubt:
         return _wait(attempt) or Plan(reason="The venue's answer is not clear.")
     try:
-        for stage in (_clear_the_way, _find_the_booking, _work_the_form, _follow_a_link, _wait, explore, _turn_back):
+        for stage in (
+            _clear_the_way,
+            _find_the_booking,
+            _work_the_form,
+            _follow_a_link,
+            _choose_first,
+            _wait,
+            explore,
+            _turn_back,
+        ):
             if plan := stage(attempt):
                 return plan
     except Stuck as stuck:
@@ -56,7 +65,8 @@ def _first(attempt: Attempt, reason: str, controls: list[Control]) -> Plan | Non
 def _choose_among(attempt: Attempt, button: Control) -> Step:
     """Several rooms or services may each have a "Book" button, and the first is no likelier than the rest."""
     offers = attempt.form.rivals(button) if button_kind(button) in ("book", "onward") else {}
-    if len(offers) < 2 or "" in offers or attempt.introduced:
+    is_menu = any(button_kind(offer) != button_kind(button) for offer in offers.values()) and bool(button.href)
+    if len(offers) < 2 or "" in offers or attempt.introduced or is_menu:
         return Step.on(button)
     choice = obvious(attempt, offers)
     return Step.on(offers[choice]) if choice else Step.on(button, "ask")
@@ -78,7 +88,7 @@ def _clear_the_way(attempt: Attempt) -> Plan | None:
         blocked
         and not form.sets_table
         and attempt.action == "book"
-        and any(PRICE.search(c.section + c.name) for c in form.buttons())
+        and any(PRICE.search(c.lead_in + c.name) for c in form.buttons())
     ):
         refusals = [b for b in form.buttons() if NO.match(b.name) and button_kind(b) not in ("back", "cancel")]
         if plan := _first(attempt, "Decline the extras.", refusals):
@@ -280,6 +290,15 @@ def _follow_a_link(attempt: Attempt) -> Plan | None:
     return _first(attempt, "Look for the way in.", links + menus[:MOST_DETOURS])
 
 
+def _choose_first(attempt: Attempt) -> Plan | None:
+    """A form may show the rest of itself only once it knows the branch or the kind of booking."""
+    if attempt.action != "book" or attempt.introduced or attempt.is_loading:
+        return None
+    steps = [step for step in opening_choices(attempt) if not attempt.is_stale(step)]
+    steps = [step for step in steps if not refusal(attempt, step, attempt.page.control(step.ref))]
+    return Plan(reason="Say what is being booked.", steps=steps[:1]) if steps else None
+
+
 def _wait(attempt: Attempt) -> Plan | None:
     step = Step(action="wait")
     waits = sum(taken.step.action == "wait" for taken in attempt.history[-4:])
@@ -312,7 +331,7 @@ def _give_up(attempt: Attempt) -> Plan:
         return Plan(
             reason=f"I found no way to {attempt.action} the booking on the venue's site.", obstacle="needs_person"
         )
-    if attempt.form.asks_who and (unset := unestablished(attempt)):
+    if attempt.form.asks_who and (unset := unestablished(attempt) or sorted(attempt.unseen)):
         return Plan(reason=f"I could not set the {NOUNS[unset[0]]} on the venue's form.", obstacle="needs_person")
     if attempt.chosen.date or attempt.introduced or attempt.form.sets_table:
         return Plan(reason="I could not get through the venue's booking form.", obstacle="needs_person")

@@ -64,7 +64,7 @@ def set_parts(attempt: Attempt, parts: dict[str, int | str], otherwise: Stuck) -
         elif _is_part(attempt, part, field.value, value):
             continue
         elif field.takes_text:
-            steps.append(Step.on(field, "fill", str(value).zfill(2)))
+            steps.append(Step.on(field, "fill", str(value).zfill(2)[-(field.length or 4) :]))
         elif not (options := attempt.form.rivals(field)):
             return [*steps, Step.on(field)]
         else:
@@ -80,4 +80,4 @@ def _is_part(attempt: Attempt, part: str, label: str, value: int | str) -> bool:
         return month.month == value and (not re.search(r"\d{4}", label) or month.year == attempt.job.details.start.year)
     if part == "hour" and (moment := times_of([label])[0]):
         return moment.hour == value
-    return [int(number) for number in re.findall(r"\d+", label)] == [value]
+    return [int(number) for number in re.findall(r"\d+", label)] in ([value], [value % 100])

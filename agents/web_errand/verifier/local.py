@@ -44,7 +44,7 @@ def judge_locally(attempt: Attempt) -> Verdict:
             return Verdict(result="confirmed", quote=found.text)
         if found := said("received"):
             return Verdict(result="requested", quote=found.text)
-    if attempt.lost or said("broken"):
+    if attempt.lost or (said("broken") and not (full and full.alert)):
         return Verdict(result="unknown")
     if full and (full.alert or not (wants_more(attempt) or attempt.form.slots)):
         return Verdict(result="unavailable", quote=full.text, reason="The venue has nothing free at that time.")

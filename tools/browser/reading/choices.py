@@ -9,7 +9,15 @@ from astra.tools.browser.reading.days import MOST_OTHER_WORDS, clickable, day_by
 from astra.tools.browser.reading.fields import SURE, button_kind
 from astra.tools.browser.reading.glossary import in_english
 from astra.tools.browser.reading.meaning import likeness, meaning, plain
-from astra.tools.browser.reading.notation import Dates, capacity_of, count_of, head_counts_in, times_in, times_of
+from astra.tools.browser.reading.notation import (
+    NUMBERS,
+    Dates,
+    capacity_of,
+    count_of,
+    head_counts_in,
+    times_in,
+    times_of,
+)
 from astra.tools.browser.reading.offers import covers, is_period
 
 TAKEN = re.compile(
@@ -64,7 +72,7 @@ def find_slots(page: Page, dates: Dates) -> list[Slot]:
             day = dates.one(label, control.heads, control.data, control.href.partition("?")[2])
             day = day or day_by_weekday(control.heads, page, page.place(control), dates)
             day = day or (_day_above(control, page, dates) if repeats else None)
-            offer = " ".join(dates.without(f"{label} {control.heads} {control.section}").split()) if repeats else ""
+            offer = " ".join(dates.without(f"{label} {control.heads} {control.lead_in}").split()) if repeats else ""
             slots.append(Slot(control, moment, day, not control.disabled and is_free(label, dates), offer))
     if len({capacity_of(slot.offer) for slot in slots}) == 1:  # a house rule, and no difference between them
         return [replace(slot, offer="" if capacity_of(slot.offer) else slot.offer) for slot in slots]
@@ -72,7 +80,13 @@ def find_slots(page: Page, dates: Dates) -> list[Slot]:
 
 
 def _slot_label(control: Control, page: Page, dates: Dates) -> str | None:
-    if control.opens or control.zone == "nav" or is_period(control.name) or control.role == "slider":
+    if (
+        control.opens
+        or control.zone == "nav"
+        or is_period(control.name)
+        or is_summary(control, page, dates)
+        or control.role == "slider"
+    ):
         return None
     if re.match(r"(next|continue|confirm|select)\b", control.text, re.I) and not times_in(control.text):
         others = [other for other in page.controls if other.text == control.text]
@@ -96,6 +110,16 @@ def _slot_label(control: Control, page: Page, dates: Dates) -> str | None:
         row = _words_before(control, page)
         return row if len(times_in(row)) == 1 else None
     return None
+
+
+def is_summary(control: Control, page: Page, dates: Dates) -> bool:
+    """One button may show the whole search, and open the controls for it."""
+    if control.submits or not (
+        head_counts_in(control.text) and (dates.within(control.text) or re.search("today|tonight", control.text, re.I))
+    ):
+        return False
+    alike = sum(bool(head_counts_in(other.text) and dates.within(other.text)) for other in page.controls)
+    return alike < 2 and button_kind(control) not in ("confirm", "book", "save", "cancel")
 
 
 def _is_lone_submit(control: Control, page: Page) -> bool:
@@ -144,10 +168,12 @@ def find_sizes(page: Page, taken: set[str], *, guess: bool) -> dict[str, int]:
     sizes, bare = {}, {}
     opened = next((control.label for control in page.controls if control.expanded), "")
     for control in clickable(page):
+        if not re.search(r"\w", control.name) and head_counts_in(control.help):
+            sizes[control.ref] = head_counts_in(control.help)[0]
         if control.ref in taken or control.opens or control.zone == "nav" or (size := count_of(control.name)) is None:
             continue
         about = [control.group, control.caption, opened, control.family and control.markup.partition(" ")[0]]
-        is_bare = not plain(control.name)
+        is_bare = plain(control.name) in ("", *NUMBERS)
         if (head_counts_in(control.name) and len(control.name) < 30 and button_kind(control) != "confirm") or (
             is_bare and any(meaning("field", words) == "party" or head_counts_in(words) for words in about)
         ):
@@ -177,7 +203,7 @@ def find_stepper(page: Page, *, guess: bool) -> Stepper | None:
         place = page.place(fewer)
         after, before = page.items[place + 1 : place + 4], page.items[max(0, place - 1) : place]
         more = next((item for item in after if isinstance(item, Control) and button_kind(item) == "more"), None)
-        about = [fewer.name, fewer.group, *fewer.section.split(" · ")[-2:]]
+        about = [fewer.name, fewer.group, *fewer.lead_in.split(" · ")[-2:]]
         is_for_children = any(meaning("field", words) == "children" or MINORS.match(words) for words in about)
         if not more or times_in(after[0].text) or (is_for_children and meaning("field", fewer.caption) != "party"):
             continue

@@ -58,5 +58,5 @@ def _part(face: Control, dates: Dates) -> str | None:
         return "month"
     if plain(face.text) in ("am", "pm"):
         return "meridiem"
-    kind, score = likeness("field", face.name)
+    kind, score = max(likeness("field", face.name), likeness("field", face.help), key=lambda found: found[1])
     return kind if score >= SURE and any(kind in whole for whole in WHOLES) else None

@@ -27,7 +27,7 @@ BY_SIGN = {
     "–": "fewer",
 }
 BY_SIGN |= dict.fromkeys("×✕✖✗✘⨯╳xX", "decline")
-BY_SIGN |= dict.fromkeys(">›»→▶❯⟩▸►➜⇨〉", "later") | dict.fromkeys("<‹«←◀❮⟨◂◄⇦〈", "earlier")
+BY_SIGN |= dict.fromkeys(">›»→▶❯⟩▸►➜⇨〉⟶➔⮕", "later") | dict.fromkeys("<‹«←◀❮⟨◂◄⇦〈⟵⬅", "earlier")
 PERSONAL = ("name", "first_name", "last_name", "email", "phone")
 BY_KEY_WORD = (
     (r"\bemail\b", "email"),
@@ -74,6 +74,8 @@ def field_kind(field: Control, dates: Dates) -> str:
         return kind if kind in ("other", "card") and score >= SURE else "date"
     if field.input in ("number", "range") and kind in ("date", "time", *PERSONAL[:4]):
         return "other"
+    if kind == "party" and field.input == "text" and score < 1 and re.match(r"who\b", field.label, re.I):
+        return "name"
     if field.input == "tel" and kind not in ("code", "card", "party"):
         return "phone"
     if field.input == "textarea" and kind != "other" and not (kind == "party" and score >= SURE):

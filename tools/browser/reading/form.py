@@ -4,11 +4,11 @@ import datetime as dt
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import Any
 
 from astra.tools.browser.page import Control, Page
-from astra.tools.browser.reading.choices import find_sizes, find_slots, find_stepper, is_free
+from astra.tools.browser.reading.choices import OTHER_COUNTS, find_sizes, find_slots, find_stepper, is_free, is_summary
 from astra.tools.browser.reading.days import find_day_shown, find_days
 from astra.tools.browser.reading.dials import find_dials
 from astra.tools.browser.reading.dropdowns import find_parts
@@ -55,11 +55,20 @@ class Form:
         self.slots = find_slots(page, self.dates)
         self.kinds = {c.ref: field_kind(c, self.dates) for c in page.controls if c.is_field}
         self.kinds |= find_parts(page, self.dates, set(self.kinds.values()))
+        for hour, minute in pairwise(page.controls):  # the list before the minutes, whatever it is called
+            if (
+                self.kinds.get(minute.ref) == "minute"
+                and 1 < len(hour.options) < 27
+                and "hour" not in self.kinds.values()
+            ):
+                self.kinds[hour.ref] = "hour"
         parts = {c.ref for c in page.controls if self.kinds.get(c.owner or c.ref) in PARTS}
         for face in page.controls:
             if face.ref in self.kinds and not face.is_field:
                 face.value = face.text
         self.slots = [slot for slot in self.slots if slot.control.ref not in parts]
+        self.summary = next((c for c in page.controls if is_summary(c, page, self.dates)), None)
+        parts |= {self.summary.ref} if self.summary else set()
         self.days = {ref: day for ref, day in find_days(page, self.dates).items() if ref not in parts}
         if len({slot.day for slot in self.slots}) > 1:  # days that only head their times are not closed
             self.days = {c.ref: self.days[c.ref] for c in page.controls if c.ref in self.days and not c.disabled}
@@ -167,7 +176,11 @@ class Form:
         for control in self.buttons():
             if control.ref in self.kinds or control.owner:
                 continue
-            if control.zone == "main" and not control.submits and self._facet_behind(control) == facet:
+            if (
+                control.zone == "main"
+                and not control.submits
+                and (control == self.summary or self._facet_behind(control) == facet)
+            ):
                 found.append(control)
         lone = [control for control in self.controls if getattr(self.choice(control), facet)]
         return found + (lone if len(lone) == 1 else [])
@@ -225,6 +238,14 @@ class Form:
             return True
         unknown = [c for c in self.controls if c.zone == "main" and not c.href and self.choice(c) == Table()]
         unknown = [c for c in unknown if self.kinds.get(c.ref, "other") == "other" and not c.is_toggle]
+        counts = {
+            count_of(c.name)
+            for c in unknown + [c for c in self.controls if c.role == "radio"]
+            if len(c.name) < 20 and c.ref not in self.days and not OTHER_COUNTS.search(c.name + c.caption)
+        }
+        asked = [likeness("field", line.text) for line in self.page.lines if len(line.text) < 40]
+        if ({2, 3, 4} <= counts and 28 not in counts) or any(kind == "party" and score >= 0.9 for kind, score in asked):
+            return True
         return any(
             (re.fullmatch(r"\W*[1-9]\W*", c.value) and is_unexplained(c))
             or re.search(rf"\b({HEADS}|party)\b", c.label if c.is_field or c.opens else "", re.I)
@@ -266,7 +287,7 @@ class Form:
         else:
             twins = {c.href or c.ref: c for c in self.buttons() if c.name == control.name and c.zone == "main"}
             if len(twins) > 1:
-                return {twin.section[:160]: twin for twin in twins.values() if not twin.disabled}
+                return {twin.lead_in[:160]: twin for twin in twins.values() if not twin.disabled}
             found = self._row_of(control)
         return {c.label: c for c in found if not c.disabled}
 
@@ -280,7 +301,13 @@ class Form:
 
     def _values(self, facet: str) -> list[str]:
         fields = [field.value for field in self.fields(facet) if not field.is_blank]
-        return fields + [control.text for control in self.openers(facet) if control.opens and not control.is_field]
+        if len(self.openers(facet)) > 2:
+            return fields  # sections to choose from, none of which is the choice
+        return fields + [
+            control.text
+            for control in self.openers(facet)
+            if (control.opens or control == self.summary) and not control.is_field
+        ]
 
     def _typed_day(self) -> dt.date | None:
         if field := self.field("date"):
@@ -289,7 +316,8 @@ class Form:
                     return self.dates.one(option.value, option.label)
         if self.field("day") and self.field("month"):
             day, month, year = (field.value if (field := self.field(part)) else "" for part in PARTS[:3])
-            if numbers := re.fullmatch(r"(\d+)\D* (\d+)\D*", f"{day} {month}"):
+            year = f"20{year}" if re.fullmatch(r"\d\d", year) else year
+            if numbers := re.fullmatch(r"(\d+)\S* (\d\d?)\D*", f"{day} {month}"):
                 return self.dates.one(f"{year or self.dates.near.year}-{numbers[2]}-{numbers[1]}")
             number = count_of(re.sub(r"\D", " ", day))
             return self.dates.one(f"{number} {month.strip(' ▾▼⌄')} {year}")

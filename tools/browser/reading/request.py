@@ -61,7 +61,13 @@ def consents(entries: Entries) -> bool:
 
 
 def contradictions(entries: Entries, wanted: Table, dates: Dates, ids: Collection[str]) -> list[str]:
-    """The facets that the request gives, and never as wanted. `ids` stand for a choice and are no head count."""
+    """The facets that the request gives, and never as wanted."""
+    read = readings(entries, dates, ids)
+    return [facet for facet, values in read.items() if values and getattr(wanted, facet) not in values]
+
+
+def readings(entries: Entries, dates: Dates, ids: Collection[str]) -> dict[str, list[object]]:
+    """All that the request may give for each facet. `ids` stand for a choice and are no head count."""
     given = {
         facet: [value for name, value in entries if key.fullmatch(name) and not ZONED.search(value)]
         for facet, key in KEYS.items()
@@ -81,4 +87,4 @@ def contradictions(entries: Entries, wanted: Table, dates: Dates, ids: Collectio
     }
     if any(value.lower() == "pm" for _, value in entries):
         read["time"] += [moment for value in given["time"] for moment in either_half(f"{value} pm")]
-    return [facet for facet, values in read.items() if values and getattr(wanted, facet) not in values]
+    return read
