@@ -15,7 +15,8 @@ from astra.tools.browser.barred import barred_name
 from astra.tools.browser.guard import web_host
 from astra.tools.browser.page import Control, Page
 from astra.tools.browser.reading.dropdowns import Dropdowns
-from astra.tools.browser.reading.form import FACETS, Form, Table
+from astra.tools.browser.reading.form import Form, Table
+from astra.tools.browser.reading.kinds import FACETS
 from astra.tools.browser.reading.notation import capacity_of, head_counts_in
 from astra.tools.browser.reading.statements import Statement, stated, statements
 from astra.tools.browser.recipes import Recipe

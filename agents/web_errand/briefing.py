@@ -7,7 +7,8 @@ from urllib.parse import urlsplit
 from astra.agents.web_errand.attempt import Attempt
 from astra.bookings import Details
 from astra.tools.browser.page import Control, Line
-from astra.tools.browser.reading.form import FACETS, Table
+from astra.tools.browser.reading.form import Table
+from astra.tools.browser.reading.kinds import FACETS
 from astra.tools.browser.reading.meaning import plain
 
 MOST_CHARACTERS = 7_500

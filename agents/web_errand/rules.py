@@ -8,7 +8,8 @@ from astra.agents.web_errand.values import PLACEHOLDER, is_card_number
 from astra.tools.browser.page import Control, Line
 from astra.tools.browser.reading.consent import checkbox_kind
 from astra.tools.browser.reading.fields import PERSONAL, button_kind
-from astra.tools.browser.reading.form import FACETS, PARTS, Table
+from astra.tools.browser.reading.form import Table
+from astra.tools.browser.reading.kinds import FACETS, PARTS
 from astra.tools.browser.reading.meaning import meaning
 from astra.tools.browser.reading.notation import head_counts_in, times_in
 from astra.tools.browser.reading.request import consents, contradictions, entries_of, readings

@@ -82,6 +82,27 @@ async def test_a_day_that_cannot_be_set_is_not_left_at_the_sites_default(site, s
     assert (outcome.status, site.bookings) == ("needs_person", [])
 
 
+async def test_a_party_that_cannot_be_set_is_not_left_at_the_sites_default(site, services):
+    url = site.show(
+        "<p>Party size</p><canvas></canvas><label>Date <input type=date id=day></label>"
+        "<label>Time <input type=time id=at></label><label>Name <input></label>"
+        "<button onclick='book({date: day.value, time: at.value})'>Book</button>"
+    )
+    outcome = await carry_out(booking(url), Booker(), services)
+    assert (outcome.status, site.bookings) == ("needs_person", [])
+    assert "party size" in outcome.reason
+
+
+async def test_a_click_that_the_page_ignores_does_not_count_as_a_choice(site, services):
+    url = site.show(
+        "<label>Date <input type=date id=day></label><button>19:00</button><button>19:30</button>"
+        "<label>Name <input></label><button onclick='book({date: day.value, sitting: 1})'>Book</button>"
+    )
+    outcome = await carry_out(booking(url), Booker(), services)
+    assert (outcome.status, site.bookings) == ("needs_person", [])
+    assert "time" in outcome.reason
+
+
 async def test_a_picker_that_ignores_what_is_typed_is_clicked(site, services):
     url = site.vary("click_only_calendar.html", """ oninput="this.value = ''\"""", "")
     await carry_out(job := booking(url), Booker(), services)

@@ -4,8 +4,12 @@ from datetime import date, time
 
 import pytest
 
-from astra.tools.browser.page import Page
-from astra.tools.browser.reading.notation import Dates, capacity_of, times_in
+from astra.tools.browser.page import Control, Page
+from astra.tools.browser.reading.fields import field_kind
+from astra.tools.browser.reading.form import Table
+from astra.tools.browser.reading.notation import Dates, capacity_of, count_of, times_in
+from astra.tools.browser.reading.offers import plain_choice
+from astra.tools.browser.reading.request import contradictions, entries_of
 from astra.tools.browser.reading.statements import kind_of
 
 DAY = date(2027, 3, 5)
@@ -16,6 +20,11 @@ DAY = date(2027, 3, 5)
     [
         ("We've got you booked in for Friday 5 March at 19:30", "confirmed"),
         ("Your lane is reserved.", "confirmed"),
+        ("Your oche is booked and will be held for 15 minutes", "confirmed"),
+        ("Your booking is confirmed and we will email you a reminder", "confirmed"),
+        ("Wir haben Ihren Tisch reserviert", "confirmed"),
+        ("Your table is reserved subject to confirmation", "requested"),
+        ("Ihre Anfrage wurde erfolgreich gesendet", "requested"),
         ("Your booking will be confirmed shortly", "requested"),
         ("Our events team will be in touch", "requested"),
         ("Sorry, that slot was just taken.", "full"),
@@ -27,7 +36,16 @@ def test_news_of_a_booking_is_understood(sentence, kind):
 
 @pytest.mark.parametrize(
     "sentence",
-    ["We're fully committed that evening", "Trattoria Sole", "Prosecco on arrival, £30", "19:00: Booked"],
+    [
+        "We're fully committed that evening",
+        "Trattoria Sole",
+        "Prosecco on arrival, £30",
+        "19:00: Booked",
+        "Your table is reserved for 5 more minutes",
+        "Your email address is confirmed",
+        "Please quote this if you get in touch",
+        "Te hemos enviado un correo de confirmación",
+    ],
 )
 def test_stray_words_are_no_news_of_a_booking(sentence):
     assert kind_of(sentence, Dates(Page(), DAY)) not in ("confirmed", "requested")
@@ -48,3 +66,54 @@ def test_a_date_is_read_in_the_pages_own_order(text, language):
 def test_a_date_or_a_length_of_time_is_no_capacity():
     labels = ["Studio (5-8 people)", "Up to 6", "2027-03-05", "Up to 2 hours"]
     assert list(map(capacity_of, labels)) == [range(5, 9), range(1, 7), None, None]
+
+
+def test_a_price_is_no_party_size():
+    assert list(map(count_of, ["5 players - £90", "5 people (2 tables)", "5-8 people", "9+"])) == [5, 5, None, None]
+
+
+def test_a_caption_that_spans_new_year_gives_each_month_its_year():
+    assert Dates(Page(), DAY).months_in("Dec - Jan 2027") == [date(2026, 12, 1), date(2027, 1, 1)]
+
+
+@pytest.mark.parametrize(
+    ("label", "kind"),
+    [
+        ("Seating time", "time"),
+        ("Event date", "date"),
+        ("When are you coming?", "date"),
+        ("Customer name", "name"),
+        ("Nombre de convives", "party"),
+        ("Date of birth", "other"),
+    ],
+)
+def test_a_field_is_known_by_its_noun(label, kind):
+    assert field_kind(Control(ref="e1", name=label, input="text"), Dates(Page(), DAY)) == kind
+
+
+@pytest.mark.parametrize(
+    ("labels", "choice"),
+    [
+        (["Terrace", "Main dining room", "Bar"], "Main dining room"),
+        (["Lunch", "Dinner"], "Dinner"),
+        (["Tasting menu £80", "Garden room"], "Garden room"),
+        (["Court 2", "Court 3"], "Court 2"),
+        (["2 hours", "90 min"], "90 min"),
+        (["Soho", "Camden"], None),
+        (["Massage £60", "Facial £45"], None),
+    ],
+)
+def test_only_a_plain_choice_is_made_without_asking(labels, choice):
+    assert plain_choice(labels, 5, time(19, 30)) == choice
+
+
+@pytest.mark.parametrize(
+    ("body", "facets"),
+    [
+        ("f1=2027-03-05&f2=19:30&covers=5&until=21:00", []),
+        ("f1=2027-04-05&f2=18:00&covers=2", ["date", "time", "party"]),
+    ],
+)
+def test_a_request_is_read_whatever_its_fields_are_called(body, facets):
+    dates = Dates(Page(today=date(2027, 1, 1)), DAY)
+    assert contradictions(entries_of("/", body), Table(DAY, time(19, 30), 5), dates, []) == facets

@@ -10,7 +10,8 @@ from astra.agents.web_errand.code_runner.entries import NoAnswerError, UnfitErro
 from astra.agents.web_errand.schemas import Step, Verdict
 from astra.tools.browser.page import Control
 from astra.tools.browser.reading.fields import PERSONAL
-from astra.tools.browser.reading.form import FACETS, PARTS, Table
+from astra.tools.browser.reading.form import Table
+from astra.tools.browser.reading.kinds import FACETS, PARTS
 from astra.tools.browser.script import KEYS
 
 WAIT_SECONDS = 2

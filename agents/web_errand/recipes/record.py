@@ -10,7 +10,8 @@ from astra.agents.web_errand.recipes.templates import PARTS, templated, without_
 from astra.tools.browser.page import Control
 from astra.tools.browser.program import write_program
 from astra.tools.browser.reading.fields import button_kind
-from astra.tools.browser.reading.form import FACETS, Form
+from astra.tools.browser.reading.form import Form
+from astra.tools.browser.reading.kinds import FACETS
 from astra.tools.browser.reading.notation import capacity_of
 from astra.tools.browser.recipes import PARAMETER, Recipe, RecipeStep, Target
 

@@ -10,7 +10,7 @@ from astra.agents.web_errand.steps_provider.guest import obvious
 from astra.tools.browser.page import Control
 from astra.tools.browser.reading.consent import NO
 from astra.tools.browser.reading.fields import button_kind
-from astra.tools.browser.reading.form import FACETS
+from astra.tools.browser.reading.kinds import FACETS
 from astra.tools.browser.reading.meaning import chance_of
 
 MOST_TRIES = 10

@@ -10,7 +10,8 @@ from astra.agents.web_errand.schemas import Step
 from astra.tools.browser.page import Control
 from astra.tools.browser.reading.consent import NO, YES, checkbox_kind, consent_kind
 from astra.tools.browser.reading.fields import PERSONAL
-from astra.tools.browser.reading.form import FACETS, PARTS, Table
+from astra.tools.browser.reading.form import Table
+from astra.tools.browser.reading.kinds import FACETS, PARTS
 from astra.tools.browser.reading.meaning import meaning, plain
 from astra.tools.browser.reading.notation import capacity_of, times_of
 from astra.tools.browser.reading.offers import plain_choice

@@ -9,17 +9,17 @@ from astra.agents.web_errand.schemas import Plan, Step
 from astra.agents.web_errand.steps_provider.explore import explore
 from astra.agents.web_errand.steps_provider.guest import introduce, look_up, obvious, opening_choices
 from astra.agents.web_errand.steps_provider.moves import Stuck
+from astra.agents.web_errand.steps_provider.obstacles import handover, name_the_obstacle, stop_for_a_person
 from astra.agents.web_errand.steps_provider.table import set_table
 from astra.tools.browser.page import Control
-from astra.tools.browser.reading.consent import LEGAL, NO, checkbox_kind
+from astra.tools.browser.reading.consent import LEGAL, NO
 from astra.tools.browser.reading.fields import button_kind
-from astra.tools.browser.reading.form import FACETS
+from astra.tools.browser.reading.kinds import FACETS
 from astra.tools.browser.reading.meaning import likeness, meaning
 from astra.tools.browser.reading.offers import PRICE
 from astra.tools.browser.reading.statements import statements
 
 MOST_DETOURS = 6
-NOUNS = {"party": "party size", "date": "day", "time": "time"}
 WAY_IN_PATH = re.compile(r"\b(book(ings?)?|reserv\w*|appointments?)\b", re.I)
 FORWARD = {
     "book": ("confirm", "book", "onward", "search", "save"),
@@ -51,7 +51,7 @@ def plan_locally(attempt: Attempt) -> Plan:
                 return plan
     except Stuck as stuck:
         return (attempt.is_loading and _wait(attempt)) or Plan(reason=str(stuck), obstacle=stuck.obstacle)
-    return _give_up(attempt)
+    return name_the_obstacle(attempt)
 
 
 def _first(attempt: Attempt, reason: str, controls: list[Control]) -> Plan | None:
@@ -144,7 +144,7 @@ def _work_the_form(attempt: Attempt) -> Plan | None:
     if not steps and _is_time_for_details(attempt):
         if unfolding := _unfold(attempt) or (_lacks_a_facet(attempt) and explore(attempt)):
             return unfolding
-        _stop_for_a_person(attempt)
+        stop_for_a_person(attempt, can_go_on=bool(_forward(attempt)))
         steps = introduce(attempt)
     if attempt.only_looks:
         steps = [step for step in steps if not refusal(attempt, step, attempt.page.control(step.ref))]
@@ -213,17 +213,6 @@ def _lacks_a_facet(attempt: Attempt) -> bool:
 def _is_time_for_details(attempt: Attempt) -> bool:
     """Nobody's details are typed while the page still has to be asked for its times."""
     return bool(attempt.chosen.time) or not (attempt.edited and attempt.form.buttons("search"))
-
-
-def _stop_for_a_person(attempt: Attempt) -> None:
-    form = attempt.form
-    if form.fields("card") or (form.buttons("pay") and not _forward(attempt)):
-        raise Stuck("needs_person", "The venue wants a deposit or card details, which only a person can give.")
-    boxes = [checkbox_kind(control) for control in form.controls if control.role == "checkbox"]
-    if form.fields("captcha") or "captcha" in boxes:
-        raise Stuck("needs_person", "The venue's site has a CAPTCHA, which only a person can answer.")
-    if any(field.required for field in form.fields("password")) and not form.buttons("onward"):
-        raise Stuck("needs_person", "The venue's site needs someone to sign in.")
 
 
 def _forward(attempt: Attempt) -> list[Control]:
@@ -308,33 +297,6 @@ def _wait(attempt: Attempt) -> Plan | None:
 def _turn_back(attempt: Attempt) -> Plan | None:
     detours = sum(taken.step.action == "back" for taken in attempt.history)
     strayed = attempt.page.url != attempt.history[0].url and not attempt.introduced and not attempt.chosen.date
-    if strayed and detours < MOST_DETOURS and not _handover(attempt) and not attempt.is_stale(Step(action="back")):
+    if strayed and detours < MOST_DETOURS and not handover(attempt) and not attempt.is_stale(Step(action="back")):
         return Plan(reason="This page leads nowhere.", steps=[Step(action="back")])
     return None
-
-
-def _handover(attempt: Attempt) -> str | None:
-    said = {statement.kind for statement in statements(attempt.page.lines, attempt.form.dates)}
-    if "password" in attempt.form.kinds.values() or "sign_in" in said or attempt.page.status == 401:
-        return "The venue's site needs someone to sign in."
-    if "captcha" in said or attempt.page.status == 403:
-        return "The venue's site lets only a person through."
-    if "payment" in said:
-        return "The venue wants a deposit or card details, which only a person can give."
-    return "The venue asks to be phoned for this." if "call" in said and not attempt.form.sets_table else None
-
-
-def _give_up(attempt: Attempt) -> Plan:
-    if reason := _handover(attempt):
-        return Plan(reason=reason, obstacle="needs_person")
-    if attempt.action != "book":
-        return Plan(
-            reason=f"I found no way to {attempt.action} the booking on the venue's site.", obstacle="needs_person"
-        )
-    if attempt.form.asks_who and (unset := unestablished(attempt) or sorted(attempt.unseen)):
-        return Plan(reason=f"I could not set the {NOUNS[unset[0]]} on the venue's form.", obstacle="needs_person")
-    if attempt.chosen.date or attempt.introduced or attempt.form.sets_table:
-        return Plan(reason="I could not get through the venue's booking form.", obstacle="needs_person")
-    return Plan(
-        reason="I found no booking form at that link: give the link of the booking page itself.", obstacle="failed"
-    )

@@ -11,7 +11,7 @@ from astra.agents.web_errand.steps_provider.guest import introduce
 from astra.agents.web_errand.steps_provider.moves import Stuck
 from astra.agents.web_errand.steps_provider.table import set_table
 from astra.tools.browser.page import Control
-from astra.tools.browser.reading.form import FACETS
+from astra.tools.browser.reading.kinds import FACETS
 from astra.tools.browser.recipes import Recipe, RecipeStep, expand
 
 REASON = "As the last time."

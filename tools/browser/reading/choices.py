@@ -92,6 +92,8 @@ def _slot_label(control: Control, page: Page, dates: Dates) -> str | None:
         others = [other for other in page.controls if other.text == control.text]
         if len(others) == 1:
             return None  # it restates the time that was just picked
+    if not times_in(control.name) and likeness("field", control.name) == ("time", 1) and not control.is_toggle:
+        return None  # a dropdown that is named for its purpose, and shows its choice
     for label in (control.name, control.text, control.help if len(control.name) < 12 else ""):
         if len(times_in(label)) == 1 and (
             control.is_toggle

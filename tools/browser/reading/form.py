@@ -4,30 +4,24 @@ import datetime as dt
 import re
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import Any
 
 from astra.tools.browser.page import Control, Page
 from astra.tools.browser.reading.choices import OTHER_COUNTS, find_sizes, find_slots, find_stepper, is_free, is_summary
 from astra.tools.browser.reading.days import find_day_shown, find_days
 from astra.tools.browser.reading.dials import find_dials
-from astra.tools.browser.reading.dropdowns import find_parts
 from astra.tools.browser.reading.fields import (
     PERSONAL,
     button_kind,
-    field_kind,
     is_bare_count,
-    is_surely,
     is_unexplained,
     kind_of_value,
 )
-from astra.tools.browser.reading.glossary import in_english
+from astra.tools.browser.reading.kinds import FACETS, PARTS, find_kinds
 from astra.tools.browser.reading.meaning import likeness, meaning
 from astra.tools.browser.reading.notation import HEADS, Dates, count_of, times_in, times_of
 
-FACETS = ("party", "date", "time")
-PARTS = ("day", "month", "year", "hour", "minute", "meridiem")
-ENDS = re.compile(r"\b(end|ends|until|till|to|finish|bis|fin|hasta)\b", re.I)
 LEADING = ("onward", "confirm", "back", "search", "save", "cancel", "change", "manage", "decline", "accept", "aside")
 
 
@@ -53,15 +47,7 @@ class Form:
         self.page = page
         self.dates = Dates(page, near.date())
         self.slots = find_slots(page, self.dates)
-        self.kinds = {c.ref: field_kind(c, self.dates) for c in page.controls if c.is_field}
-        self.kinds |= find_parts(page, self.dates, set(self.kinds.values()))
-        for hour, minute in pairwise(page.controls):  # the list before the minutes, whatever it is called
-            if (
-                self.kinds.get(minute.ref) == "minute"
-                and 1 < len(hour.options) < 27
-                and "hour" not in self.kinds.values()
-            ):
-                self.kinds[hour.ref] = "hour"
+        self.kinds = find_kinds(page, self.dates)
         parts = {c.ref for c in page.controls if self.kinds.get(c.owner or c.ref) in PARTS}
         for face in page.controls:
             if face.ref in self.kinds and not face.is_field:
@@ -75,44 +61,14 @@ class Form:
         self.day_shown = None if self.days or any(s.day for s in self.slots) else find_day_shown(page, self.dates)
         self.dials = find_dials(page)
         self.kinds |= {dial.up.ref: "dial" for dial in self.dials.values() if dial.up.is_field}
-        timed = [c for c in page.controls if self.kinds.get(c.ref) == "time"]
-        self.kinds |= {c.ref: "end" for c in timed[1:] if ENDS.search(in_english(c.label))}
         has_party = "party" in {*self.kinds.values(), *self.dials}
         self.sizes = find_sizes(page, {*parts, *self.days, *(s.control.ref for s in self.slots)}, guess=not has_party)
         self.stepper = find_stepper(page, guess=not (has_party or self.sizes))
-        if "last_name" not in self.kinds.values():
-            unsure = [
-                c.ref
-                for c in page.controls
-                if self.kinds.get(c.ref) == "first_name" and likeness("field", c.label)[1] < 0.95
-            ]
-            self.kinds |= dict.fromkeys(unsure, "name")
-        for facet in FACETS:  # beside a field that is surely for the party, one that only might be is not
-            claimants = {
-                c.ref: is_surely(facet, c, self.dates) for c in page.controls if self.kinds.get(c.ref) == facet
-            }
-            if any(claimants.values()):
-                self.kinds |= {ref: "other" for ref, is_sure in claimants.items() if not is_sure}
         if not (self.sizes or self.stepper or "party" in self.kinds.values()):
             self.kinds |= {c.ref: "party" for c in page.controls if self.kinds.get(c.ref) and is_bare_count(c)}
-        self._name_by_elimination()
         has_time_field = not {"time", "hour"}.isdisjoint(self.kinds.values())
         if has_time_field and len(self.slots) == 1 and len(self.slots[0].control.name) > 12:
             self.slots = []  # an advert for an event, more likely than the one time left
-
-    def _name_by_elimination(self) -> None:
-        """A form that asks how to reach someone asks who they are too, however it puts it."""
-        reach = next((c for c in self.page.controls if self.kinds.get(c.ref) in ("email", "phone")), None)
-        if not reach or not {"name", "first_name", "last_name", "reference"}.isdisjoint(self.kinds.values()):
-            return
-        for control in reversed(self.page.controls[: self.page.controls.index(reach)]):
-            if control.input == "text" and control.takes_text and control.form == reach.form:
-                is_named = "name" in control.markup.lower().split() or re.search(r"\bname\b", control.label, re.I)
-                if self.kinds[control.ref] not in (*FACETS, *PARTS, *PERSONAL) and (
-                    is_named or is_unexplained(control)
-                ):
-                    self.kinds[control.ref] = "name"
-                    return
 
     @cached_property
     def controls(self) -> list[Control]:

@@ -1,0 +1,47 @@
+"""What each field asks for, judged beside the others on its page."""
+
+import re
+from itertools import pairwise
+
+from astra.tools.browser.page import Page
+from astra.tools.browser.reading.dropdowns import find_parts
+from astra.tools.browser.reading.fields import PERSONAL, field_kind, is_surely, is_unexplained
+from astra.tools.browser.reading.glossary import in_english
+from astra.tools.browser.reading.meaning import likeness
+from astra.tools.browser.reading.notation import Dates
+
+FACETS = ("party", "date", "time")
+PARTS = ("day", "month", "year", "hour", "minute", "meridiem")
+ENDS = re.compile(r"\b(end|ends|until|till|to|finish|bis|fin|hasta)\b", re.I)
+
+
+def find_kinds(page: Page, dates: Dates) -> dict[str, str]:
+    """By ref."""
+    kinds = {c.ref: field_kind(c, dates) for c in page.controls if c.is_field}
+    kinds |= find_parts(page, dates, set(kinds.values()))
+    for hour, minute in pairwise(page.controls):  # the list before the minutes, whatever it is called
+        if kinds.get(minute.ref) == "minute" and 1 < len(hour.options) < 27 and "hour" not in kinds.values():
+            kinds[hour.ref] = "hour"
+    timed = [c for c in page.controls if kinds.get(c.ref) == "time"]
+    kinds |= {c.ref: "end" for c in timed[1:] if ENDS.search(in_english(c.label))}
+    if "last_name" not in kinds.values():
+        firsts = [c for c in page.controls if kinds.get(c.ref) == "first_name"]
+        kinds |= {c.ref: "name" for c in firsts if likeness("field", c.label)[1] < 0.95}
+    for facet in FACETS:  # beside a field that is surely for the party, one that only might be is not
+        claimants = {c.ref: is_surely(facet, c, dates) for c in page.controls if kinds.get(c.ref) == facet}
+        if any(claimants.values()):
+            kinds |= {ref: "other" for ref, is_sure in claimants.items() if not is_sure}
+    return kinds | _name_by_elimination(page, kinds)
+
+
+def _name_by_elimination(page: Page, kinds: dict[str, str]) -> dict[str, str]:
+    """A form that asks how to reach someone asks who they are too, however it puts it."""
+    reach = next((c for c in page.controls if kinds.get(c.ref) in ("email", "phone")), None)
+    if not reach or not {"name", "first_name", "last_name", "reference"}.isdisjoint(kinds.values()):
+        return {}
+    for control in reversed(page.controls[: page.controls.index(reach)]):
+        if control.input == "text" and control.takes_text and control.form == reach.form:
+            is_named = "name" in control.markup.lower().split() or re.search(r"\bname\b", control.label, re.I)
+            if kinds[control.ref] not in (*FACETS, *PARTS, *PERSONAL) and (is_named or is_unexplained(control)):
+                return {control.ref: "name"}
+    return {}
