@@ -132,7 +132,7 @@ async def repeats(browser: Path, layout: str, rounds: int) -> None:
             unheard.bind(("127.0.0.1", 0))
             url = f"http://127.0.0.1:{unheard.getsockname()[1]}"
             model = connect_model(Settings(model="gemini", google_api_key=SecretStr("dummy"), gemini_base_url=url))
-            services = replace(keyless, model=model)
+            services = replace(keyless, errand_model=model)
             own, other = await turn_about(
                 rounds, lambda: carry_out(job_at(venue, start), Guest(venue), services), by_hand
             )
