@@ -34,7 +34,7 @@ async def run_script(path, *options):
 @pytest.mark.parametrize("layout", ["wizard", "code", "embedded"])
 async def test_another_booking_at_the_same_venue_calls_no_model(layout, gemini, model_services):
     async with open_venue(layout) as venue:
-        first = await carry_out(booking(venue.url), Booker(venue), replace(model_services, model=None))
+        first = await carry_out(booking(venue.url), Booker(venue), replace(model_services, errand_model=None))
         kept = await shelf(model_services)
         outcome = await carry_out(booking(venue.url, LATER, 3, LEO), booker := Booker(venue), model_services)
     held = venue.ledger.live[-1]
@@ -52,7 +52,7 @@ async def test_another_booking_at_the_same_venue_calls_no_model(layout, gemini, 
 
 async def test_a_change_a_cancellation_and_a_check_are_repeated_too(gemini, model_services):
     async with open_venue("classic") as venue:
-        for services, party in ((replace(model_services, model=None), 4), (model_services, 3)):
+        for services, party in ((replace(model_services, errand_model=None), 4), (model_services, 3)):
             assert (await check_availability(booking(venue.url).details, services)).status == "listed"
             booked = await carry_out(job := booking(venue.url), Booker(), services)
             changed = await carry_out(job := following(job, booked, "change", party=party), Booker(), services)
@@ -80,7 +80,7 @@ async def test_a_default_that_was_right_once_is_not_taken_for_granted(site, serv
 
 
 async def test_a_recipe_outlasts_new_markup_and_is_repaired_after_a_new_step(site, gemini, model_services):
-    keyless = replace(model_services, model=None)
+    keyless = replace(model_services, errand_model=None)
     await carry_out(job := booking(f"{site.url}/plain.html"), Booker(), keyless)
     moved = ("<main>", "<div><div>New!</div><main>", "Name <", "Who? <")
     renamed = (

@@ -173,7 +173,7 @@
       autocomplete: el.getAttribute("autocomplete") ?? "",
       ...(el.matches(`${FIELDS},[role=switch],[role=checkbox],[role=slider]`) && wordsAround(el)),
       placeholder: tidy(el.placeholder),
-      help: tidy(`${pointedAt(el, "describedby")} ${el.title}`).slice(0, 160),
+      help: tidy(`${pointedAt(el, "describedby")} ${el.title ?? ""}`).slice(0, 160),
       markup: tidy(`${el.getAttribute("name") ?? ""} ${el.id} ${field ? "" : `${classOf(el)} ${el.firstElementChild ? classOf(el.firstElementChild) : ""}`}`).slice(0, 120),
       data: field && !toggle ? "" : [...new Set([el, dated])].flatMap((node) => [...node.attributes]).filter((at) => /^(data-(?!astra)|value$|datetime$)/.test(at.name)).map((at) => at.value).join(" ").slice(0, 120),
       look: [el, cell].flatMap((node) => ["class", "style", "data-state", "data-selected", "aria-current"].map((name) => node.getAttribute(name))).join(""),

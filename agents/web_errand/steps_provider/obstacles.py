@@ -1,6 +1,5 @@
 """What stands in the way of the local planner, in words for the group."""
 
-
 from astra.agents.web_errand.attempt import Attempt
 from astra.agents.web_errand.rules import unestablished
 from astra.agents.web_errand.schemas import Plan

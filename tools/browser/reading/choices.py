@@ -174,6 +174,8 @@ def find_sizes(page: Page, taken: set[str], *, guess: bool) -> dict[str, int]:
             sizes[control.ref] = head_counts_in(control.help)[0]
         if control.ref in taken or control.opens or control.zone == "nav" or (size := count_of(control.name)) is None:
             continue
+        if re.match(r"(table|room|booth) \w?\d+\W+\d", control.name, re.I):
+            continue  # its seats are not the party
         about = [control.group, control.caption, opened, control.family and control.markup.partition(" ")[0]]
         is_bare = plain(control.name) in ("", *NUMBERS)
         if (head_counts_in(control.name) and len(control.name) < 30 and button_kind(control) != "confirm") or (

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from datetime import date, timedelta
+from itertools import pairwise
 
 from astra.tools.browser.page import Control, Line, Page
 from astra.tools.browser.reading.fields import button_kind
@@ -56,17 +57,29 @@ def day_by_weekday(text: str, page: Page, place: int, dates: Dates) -> date | No
     """The date of "Fri 5", from the nearest caption above that names a month."""
     if len(text) > 40 or not (named := dates.weekday_and_number(text)):
         return None
-    for item in reversed(page.items[:place]):
+    for above in reversed(range(place)):
+        item = page.items[above]
         if len(caption := _words(item)) > 60 or not (months := dates.months_in(caption)) or _is_link(item):
             continue
         if anchors := dates.within(caption):
             near = [anchors[0] + timedelta(offset) for offset in range(-7, 15)]
         else:
-            near = [month + timedelta(n) for month in months for n in range(31)]
-            near = [day for day in near if day.replace(day=1) in months]
+            near = _days_under(months, page.items[above : above + 40], dates)
         fitting = {day for day in near if (day.weekday(), day.day) == named}
         return fitting.pop() if len(fitting) == 1 else None
     return None
+
+
+def _days_under(months: list[date], items: list[Control | Line], dates: Dates) -> list[date]:
+    """A week that runs into another month may be captioned with either."""
+    cells = [cell for item in items if len(item.text) < 20 and (cell := dates.weekday_and_number(item.text))]
+    if any(later[1] < earlier[1] for earlier, later in pairwise(cells)):
+        for turn in (months[0], (months[0] + timedelta(31)).replace(day=1)):
+            near = [turn + timedelta(offset) for offset in range(-14, 14)]
+            if set(cells) <= {(day.weekday(), day.day) for day in near}:
+                return near
+        return []
+    return [day for month in months for n in range(31) if (day := month + timedelta(n)).month == month.month]
 
 
 def _is_link(item: Control | Line) -> bool:

@@ -242,6 +242,7 @@ class Form:
             ]
         else:
             twins = {c.href or c.ref: c for c in self.buttons() if c.name == control.name and c.zone == "main"}
+            twins = {key: twin for key, twin in twins.items() if not self.turns_calendar(twin)}
             if len(twins) > 1:
                 return {twin.lead_in[:160]: twin for twin in twins.values() if not twin.disabled}
             found = self._row_of(control)
