@@ -28,9 +28,14 @@ def is_look_up(attempt: Attempt, control: Control) -> bool:
 
 
 def risk_of(attempt: Attempt, step: Step, control: Control | None) -> Risk:
-    if not attempt.introduced and attempt.action == "book" and attempt.chosen.date and attempt.chosen.time:
+    if not attempt.introduced and attempt.action == "book" and control:
         # A site may book without a name.
-        return "press" if control and control in attempt.form.buttons("confirm") else "none"
+        form, is_set = attempt.form, attempt.chosen.date and attempt.chosen.time
+        is_whole_form = form.asks_who and form.sets_table and not control.href
+        if (is_set and control in form.buttons("confirm")) or (
+            is_whole_form and control in form.buttons("book", "confirm")
+        ):
+            return "press"
     if not attempt.introduced or (control and step.action == "click" and is_look_up(attempt, control)):
         return "none"
     if step.action == "press" and step.value == "Enter":

@@ -43,6 +43,12 @@ def _candidates(attempt: Attempt) -> list[Control]:
         if not (button.disabled or button.expanded or button.ref in form.kinds or _was_tried(attempt, button))
         and not any(button in form.openers(facet) for facet in FACETS)
         and (button_kind(button) != "decline" or button.submits)
+        and not (
+            form.asks_who
+            and not attempt.introduced
+            and (button.submits or button_kind(button) == "book")
+            and form.sets_table
+        )
         and (button_kind(button) not in ("more", "later") or not (form.days or form.stepper or form.slots))
     ]
     unknown.sort(key=lambda button: -_promise(attempt, button))
