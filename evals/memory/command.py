@@ -73,7 +73,8 @@ def main(
             yield {"measure": "recall", **figures, "met": figures["recall_at_10"] >= LEAST_RECALL}
         if "filing" in parts:
             yield from _filing(labelled, talk, settings)
-        for size in sizes or SIZES if "scale" in parts else ():
+        # Smallest first: a child's peak memory starts from that of this process, which grows with each search.
+        for size in sorted(sizes or SIZES) if "scale" in parts else ():
             figures = asyncio.run(measure_scale(size))
             yield {"measure": "scale", **figures, "met": _scales_well(figures)}
         if "model" in parts:
