@@ -4,13 +4,13 @@ from datetime import date, time
 
 import pytest
 
-from astra.tools.browser.page import Control, Page
+from astra.tools.browser.page import Control, Line, Page
 from astra.tools.browser.reading.fields import field_kind
 from astra.tools.browser.reading.form import Table
 from astra.tools.browser.reading.notation import Dates, capacity_of, count_of, times_in
 from astra.tools.browser.reading.offers import plain_choice
 from astra.tools.browser.reading.request import contradictions, entries_of
-from astra.tools.browser.reading.statements import kind_of
+from astra.tools.browser.reading.statements import find_reference, kind_of
 
 DAY = date(2027, 3, 5)
 
@@ -22,6 +22,7 @@ DAY = date(2027, 3, 5)
         ("Your lane is reserved.", "confirmed"),
         ("Your oche is booked and will be held for 15 minutes", "confirmed"),
         ("Your booking is confirmed and we will email you a reminder", "confirmed"),
+        ("We have reserved a table for 5 on 05/03/2027 at 19:30.", "confirmed"),
         ("Wir haben Ihren Tisch reserviert", "confirmed"),
         ("Your table is reserved subject to confirmation", "requested"),
         ("Ihre Anfrage wurde erfolgreich gesendet", "requested"),
@@ -117,3 +118,9 @@ def test_only_a_plain_choice_is_made_without_asking(labels, choice):
 def test_a_request_is_read_whatever_its_fields_are_called(body, facets):
     dates = Dates(Page(today=date(2027, 1, 1)), DAY)
     assert contradictions(entries_of("/", body), Table(DAY, time(19, 30), 5), dates, []) == facets
+
+
+@pytest.mark.parametrize("code", ["WEB/763124", "QX7204", "7F3K-9Q2"])
+def test_a_reference_needs_no_words_to_introduce_it(code):
+    page = Page(items=[Line(text=f"Mill Lane, SW1A 2AA. Please quote {code} if you ring us.")])
+    assert find_reference(page, Dates(page, DAY)) == code

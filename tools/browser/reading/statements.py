@@ -21,9 +21,10 @@ HEDGE = re.compile(
     re.I,
 )
 CODE = re.compile(
-    r"(?<![\w@./-])#?((?=[A-Za-z_-]*\d)[A-Za-z0-9][A-Za-z0-9_-]{2,39}|[A-Z]{2,4}-[A-Z]{4,}|[A-Z]{5,10})(?![\w@/-]|\.\w)"
+    r"(?<![\w@./-])#?([A-Z]{1,5}(?:/\d+)+|"
+    r"(?=[A-Za-z_-]*\d)[A-Za-z0-9][A-Za-z0-9_-]{2,39}|[A-Z]{2,4}-[A-Z]{4,}|[A-Z]{5,10})(?![\w@/-]|\.\w)"
 )
-SERIAL = re.compile(r"[A-Z]{1,5}-?\d{4,}[A-Z\d-]*|(?=.*\d)(?=.*[A-Z])(?=.{6})[A-Z\d]+(-[A-Z\d]+)*")
+SERIAL = re.compile(r"[A-Z]{1,5}[-/]?\d{4,}[A-Z\d-]*|(?=.*\d)(?=.*[A-Z])(?=.{6})[A-Z\d]+(-[A-Z\d]+)*")
 """Unlike a postcode or a phone number, so it needs no words to introduce it."""
 # A head must give some kind to a restaurant's name or a dish. News of a booking has at least one word of its trade.
 TOPICAL = re.compile(
@@ -42,7 +43,8 @@ SETTLED = re.compile(
 BOOKED = re.compile(
     r"\byour \w.{0,40}? (is|are|has been|have been|was) (\w+ly |now |all )?"
     r"(confirmed|booked|reserved|placed|locked in)\b"
-    r"|\bwe(['’]ve| have)? (\w+ly )?((booked|reserved|confirmed) (you|your)|saved you an?|your \w+ (booked|reserved))\b"
+    r"|\bwe(['’]ve| have)? (\w+ly )?((booked|reserved|confirmed) (you|your|an?)|saved you an?"
+    r"|your \w+ (booked|reserved))\b"
     r"|^(booking|reservation) (confirmed|complete)\W*$|\byou(['’]re| are) (all )?(booked|confirmed)\b",
     re.I,
 )
