@@ -1,13 +1,17 @@
 """One module per layout; its pages are in the template folder of the same name."""
 
+from astra.evals.venues.layouts.alehouse import Alehouse
 from astra.evals.venues.layouts.bistro import Bistro
 from astra.evals.venues.layouts.brasserie import Brasserie
 from astra.evals.venues.layouts.cafe import Cafe
 from astra.evals.venues.layouts.cantina import Cantina
+from astra.evals.venues.layouts.chophouse import Chophouse
 from astra.evals.venues.layouts.classic import Classic
 from astra.evals.venues.layouts.code import Code
 from astra.evals.venues.layouts.components import Components
 from astra.evals.venues.layouts.counter import Counter
+from astra.evals.venues.layouts.courts import Courts
+from astra.evals.venues.layouts.darts import Darts
 from astra.evals.venues.layouts.deposit import Deposit
 from astra.evals.venues.layouts.diary import Diary
 from astra.evals.venues.layouts.embedded import Embedded
@@ -17,11 +21,14 @@ from astra.evals.venues.layouts.inn import Inn
 from astra.evals.venues.layouts.karaoke import Karaoke
 from astra.evals.venues.layouts.lanes import Lanes
 from astra.evals.venues.layouts.lookup import Lookup
+from astra.evals.venues.layouts.noodles import Noodles
+from astra.evals.venues.layouts.pizzeria import Pizzeria
 from astra.evals.venues.layouts.plugin import Plugin
 from astra.evals.venues.layouts.request import Enquiry
 from astra.evals.venues.layouts.sentence import Sentence
 from astra.evals.venues.layouts.smokehouse import Smokehouse
 from astra.evals.venues.layouts.tandoor import Tandoor
+from astra.evals.venues.layouts.tapas import Tapas
 from astra.evals.venues.layouts.tavern import Tavern
 from astra.evals.venues.layouts.trattoria import Trattoria
 from astra.evals.venues.layouts.wizard import Wizard
@@ -53,6 +60,13 @@ _KINDS: list[type[Venue]] = [
     Tandoor,
     Tavern,
     Trattoria,
+    Courts,
+    Noodles,
+    Chophouse,
+    Pizzeria,
+    Alehouse,
+    Tapas,
+    Darts,
 ]
 VENUES = {kind.layout: kind for kind in _KINDS}
 LAYOUTS = tuple(VENUES)
