@@ -21,6 +21,15 @@ MARK = """el => {
   window.__astra.mark?.cancel();
   window.__astra.mark = el.animate([ring, ring], 600000);
 }"""
+WATCH_SHADOWS = """{
+  const attach = Element.prototype.attachShadow;
+  const observer = new MutationObserver(() => (window.__astra.changedAt = performance.now()));
+  Element.prototype.attachShadow = function (options) {
+    const root = attach.call(this, options);
+    observer.observe(root, { subtree: true, childList: true, attributeFilter: ["hidden", "open", "class"] });
+    return root;
+  };
+}"""
 
 
 class OwnTab(Tab):
@@ -69,6 +78,7 @@ class OwnTab(Tab):
         self._opened(page)
         page.on("popup", self.adopt)
         await self._watch(page)
+        await page.add_init_script(WATCH_SHADOWS)
         session = await self.context.new_cdp_session(page)
         await session.send("Network.enable")
         await session.send("Network.setBypassServiceWorker", {"bypass": True})  # its requests could not be held

@@ -11,6 +11,7 @@ from astra.tools.browser.recipes import RecipeStep, Target
 from astra.tools.browser.session import BrowserError
 
 WAIT_SECONDS = 1.5
+MOST_STALLS = 3
 
 
 def build_code_runner() -> BaseAgent:
@@ -31,6 +32,17 @@ async def _run() -> Report | None:
         except BrowserError:  # the picture is a help, and no part of the proof
             quest.screenshot = ""
         return None
+    try:
+        code = await _act(quest, step, control)
+    except BrowserError:
+        quest.stalls += 1
+        if quest.may_write or quest.stalls > MOST_STALLS:
+            raise
+        code, quest.fault = f"# {step}", "the page stopped responding"
+    return Report(code + (f"\n# {quest.fault}" if quest.fault else ""))
+
+
+async def _act(quest: Quest, step: Step, control: Control | None) -> str:
     code = f"# {step}"
     if step.action == "visit":
         result = await quest.browser.visit(step.value)
@@ -43,7 +55,7 @@ async def _run() -> Report | None:
         result = await quest.browser.run(code, {"text": step.value})
     quest.page, quest.fault = result.page, result.error or None
     quest.lost |= result.lost
-    return Report(code + (f"\n# {quest.fault}" if quest.fault else ""))
+    return code
 
 
 def _refusal(quest: Quest, step: Step, control: Control | None) -> str | None:

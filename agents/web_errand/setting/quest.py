@@ -56,6 +56,7 @@ class Quest:
     control: Control | None = None
     binding: Binding | None = None
     fault: str | None = None
+    stalls: int = 0
     questions: int = 0
     """How often the model has been asked for a move."""
     remark: str = ""

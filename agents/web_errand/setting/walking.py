@@ -34,6 +34,9 @@ def reach(quest: Quest, route: Route, spot: Spot, *, afresh: bool = False, trans
     if not afresh:
         if not is_at_hand(spot, quest.page) and any(control.covered for control in quest.page.controls):
             yield Step("press", value="Escape")
+        box = quest.search.box and quest.search.box.hop.spot.on(quest.page)
+        if box and box.value and not is_at_hand(spot, quest.page) and not any(hop.typed for hop in hops):
+            yield Step("fill", Spot.of(box, quest.page))
         if any(is_at_hand(stop, quest.page) for stop in stops) and (yield from walk(0)):
             return True
     addressed = max((index + 1 for index, hop in enumerate(hops) if hop.url), default=0)
@@ -76,7 +79,7 @@ def look_behind(quest: Quest, doors: list[Door]) -> Steps[None]:
         if fault and (door.is_link or (yield from reach(quest, door.route, door.hop.spot, afresh=True))):
             before = quest.page
             fault = yield (Step("visit", value=door.hop.spot.href)) if door.is_link else _again(door.hop)
-        if not fault and not door.reveals and quest.page.fingerprint == before.fingerprint and quest.page.busy:
+        if not fault and (door.hop.typed or quest.page.busy):
             yield Step("wait")
         page = quest.page
         if fault or page.status >= 400 or not same_site(page.url, quest.start):

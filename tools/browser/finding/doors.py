@@ -47,6 +47,7 @@ ACTS = re.compile(
 )
 FILE = re.compile(r"\.(pdf|zip|gz|png|jpe?g|svg|csv|json|xml|rss|atom|ics|txt|opml)$", re.I)
 SEARCH = _any_of("search filter find")
+LEADS_OUT = re.compile(r"^(search|learn more|back)\b|\b(back button|external|your computer)\b", re.I)
 SIGN_IN = _any_of("(sign|log)_(in|on) anmelden connexion iniciar_sesión")
 
 
@@ -113,7 +114,7 @@ def is_door(control: Control) -> bool:
         return False
     if is_address(control.href):
         return not ACTS.search(control.href) and not FILE.search(urlsplit(control.href).path)
-    if control.role in ("option", "slider"):
+    if control.role in ("option", "slider") or LEADS_OUT.search(f"{label} {control.markup}"):
         return False
     if control.opens or control.role in ("tab", "treeitem"):
         return True

@@ -102,14 +102,14 @@ class Search:
         """How likely a door is to lead to any setting, plus how near its words are to the wish."""
         inside = self._is_inside(door.route)
         if door.hop.typed:
-            return 0.95 - 0.1 * sum(bool(other.hop.typed) and other is not door for other in self.doors.values())
+            return 0.85 - 0.12 * sum(bool(other.hop.typed) and other is not door for other in self.doors.values())
         label, markup = door.label, re.sub(r"(?<=[a-z])(?=[A-Z])", " ", door.markup)
         if door.reveals:
             base = 0.0
         elif MAKES.search(f"{label} {door.path}"):
             base = 0.05
         elif SETTINGS.search(label) or (not label and SETTINGS.search(f"{markup} {door.path}")):
-            base = 0.6 if inside else 1.0
+            base = 0.5 if inside else 1.0
         elif (
             (SETTINGS.search(door.path) and (inside or SECTION.search(label)))
             or SECTION.search(label)
