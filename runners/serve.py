@@ -15,6 +15,7 @@ from starlette.routing import Route
 from telegram.error import BadRequest, TelegramError
 
 from astra import downtime
+from astra.agents.guide.guide import Guide
 from astra.agents.services import Services, open_services
 from astra.clock import Clock
 from astra.conduct import COMMANDS
@@ -25,6 +26,7 @@ from astra.runners.locks import alone
 from astra.runners.telegram.admission import Admission, new_pairing_code
 from astra.runners.telegram.connection import Telegram, connect
 from astra.runners.telegram.directory import Directory, Listening, chat_id
+from astra.runners.telegram.guiding import Guiding
 from astra.runners.telegram.intake import WANTED, Intake
 from astra.runners.telegram.outbox import Outbox
 from astra.runners.telegram.private_chats import PrivateChats
@@ -86,9 +88,10 @@ async def _run(services: Services, telegram: Telegram, options: Options, show: C
 
     with _listener(options) if webhook else nullcontext() as listener:
         await _claim_updates(telegram, webhook, options.take_over)
-        async with engine.running(settings.home / "engine.db"), asyncio.TaskGroup() as tasks:
+        async with engine.running(settings.home / "engine.db"), Guide(services) as guide, asyncio.TaskGroup() as tasks:
             taps = Taps(services.archive, telegram, admission, tasks)
-            intake = Intake(services.archive, telegram, PrivateChats(services.archive, admission), taps)
+            guiding = Guiding(guide, telegram, tasks)
+            intake = Intake(services.archive, telegram, PrivateChats(services.archive, admission), taps, guiding)
             receiver = Receiver(telegram.bot, intake, vigil, resume)
             tasks.create_task(vigil.tick())
             tasks.create_task(_note_listening(telegram, webhook))

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, Self
 
 from google.adk.agents import BaseAgent
 
@@ -45,6 +45,12 @@ class Guide:
     _browser: Browser | None = None
     _stack: AsyncExitStack = field(default_factory=AsyncExitStack)
     _idle: asyncio.Task[None] | None = None
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *error: object) -> None:
+        await self.close()
 
     async def find(self, goal: str, url: str | None = None) -> Finding:
         """Changes nothing. With no address it uses the front tab, or else the site of the last wish."""

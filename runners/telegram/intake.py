@@ -22,6 +22,7 @@ from astra.events import Message, Reaction
 from astra.runners.telegram import groups
 from astra.runners.telegram.connection import Telegram, is_in_chat
 from astra.runners.telegram.directory import Group, chat_id
+from astra.runners.telegram.guiding import Guiding
 from astra.runners.telegram.private_chats import PrivateChats
 from astra.runners.telegram.reading import person_of, read_message
 from astra.runners.telegram.sent import key_of_post, message_id
@@ -48,6 +49,7 @@ class Intake:
     telegram: Telegram
     private: PrivateChats
     taps: Taps
+    guiding: Guiding
     _told_unserved: set[int] = field(default_factory=set)
 
     async def take(self, batch: Sequence[object]) -> None:
@@ -91,12 +93,14 @@ class Intake:
     async def _handle(self, update: Update) -> None:
         where, message = update.effective_chat, update.message or update.edited_message
         if update.callback_query:
-            await self.taps.press(update.callback_query)
+            if not await self.guiding.press(update.callback_query):
+                await self.taps.press(update.callback_query)
         elif update.poll_answer:
             await self.taps.vote(update.poll_answer, update.update_id)
         elif where and where.type == where.PRIVATE and message and message.from_user:
             author = person_of(message.from_user, admin=True)
-            if said := await read_message(self.archive, self.telegram.bot, chat_id(where.id), message, author):
+            said = await read_message(self.archive, self.telegram.bot, chat_id(where.id), message, author)
+            if said and not await self.guiding.take(said):
                 await self.private.take(said)
         elif where and where.type in (where.GROUP, where.SUPERGROUP):
             await self._in_group(update, where, message)
