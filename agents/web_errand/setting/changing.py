@@ -87,7 +87,7 @@ def read_back(quest: Quest, changes: list[Change], before: Page) -> Steps[None]:
             result="needs_person", reason="The site asks for your password, which is for you to type."
         )
         return
-    results = []
+    results, is_language = [], False
     for made in changes:
         setting, value = made.setting, made.value or ""
         spot = control_of(setting, value)
@@ -102,6 +102,18 @@ def read_back(quest: Quest, changes: list[Change], before: Page) -> Steps[None]:
             quest.undo.insert(0, _reverse(made, before, quest.page))
             yield Step("mark", spot, translated=is_language)
     quest.may_write, quest.kept = False, all(results)
+    if len(changes) == 1 and changes[0].setting.kind != "command" and not is_language:
+        quest.side_effects = _side_effects(changes[0].setting, before, quest.page)
+
+
+def _side_effects(setting: Setting, before: Page, after: Page) -> list[Change]:
+    now = {other.key: other.value for other in settings_on(after, setting.route)}
+    others = [other for other in settings_on(before, setting.route) if other.key != setting.key]
+    return [
+        Change(setting=other, value=now[other.key])
+        for other in others
+        if now.get(other.key, other.value) != other.value
+    ]
 
 
 def _reverse(made: Change, before: Page, after: Page) -> Change:

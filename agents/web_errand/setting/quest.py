@@ -69,6 +69,7 @@ class Quest:
     kept: bool = False
     """Whether the values were read back after a reload."""
     alerts: list[str] = field(default_factory=list)
+    side_effects: list[Change] = field(default_factory=list)
     acts: list[RecipeStep] = field(default_factory=list)
     undo: list[Change] = field(default_factory=list)
     screenshot: str = ""

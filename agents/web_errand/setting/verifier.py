@@ -37,7 +37,9 @@ def _certain() -> Verdict | None:
     if quest.verdict or not _is_over(quest):
         return quest.verdict or Verdict(result="go_on")
     if quest.kept and quest.choices:
-        return Verdict(result="done", reason=f"Changed {'; '.join(map(str, quest.choices))}. It held after a reload.")
+        reason = f"Changed {'; '.join(map(str, quest.choices))}. It held after a reload."
+        also = "; ".join(map(str, quest.side_effects[:MOST_ALERTS]))
+        return Verdict(result="done", reason=reason + (f" The site also changed {also}." if also else ""))
     if quest.kept and not quest.alerts and not quest.lost:
         return Verdict(result="done", reason="I took every step. They left no new value to read back.")
     return None if quest.alerts else _not_kept(quest)
