@@ -8,7 +8,7 @@ from time import monotonic
 from astra.errors import BadInputError
 from astra.settings import Settings
 from astra.tools.browser.finding.doors import asks_to_sign_in
-from astra.tools.browser.finding.instructions import WEB_ADDRESS
+from astra.tools.browser.finding.instructions import WEB_ADDRESS, read_instructions
 from astra.tools.browser.guard import web_host
 from astra.tools.browser.page import Page
 from astra.tools.browser.session import Browser, Held, Ruling, attach_browser, open_profile
@@ -28,7 +28,8 @@ def split_address(goal: str) -> tuple[str, str | None]:
     if not (found := PLACE.search(goal)):
         return goal, None
     url = found["url"] or found["bare"]
-    return f"{goal[: found.start()]} {goal[found.end() :]}".strip(" ,"), url if "://" in url else f"https://{url}"
+    wish = goal if read_instructions(goal) else f"{goal[: found.start()]} {goal[found.end() :]}".strip(" ,")
+    return wish, url if "://" in url else f"https://{url}"
 
 
 def check_address(url: str) -> str:

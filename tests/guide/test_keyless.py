@@ -23,7 +23,7 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
 )
 async def test_it_looks_without_writing_then_changes_and_undoes(goal, changes, site, guide):
     found = await guide.find(goal, site.url)
-    assert (found.status, writes(site)) == ("found", [])
+    assert (found.status, writes(site)) == ("found", []), describe(found)
     assert found.screenshot.startswith("/9j/")
     assert (await guide.answer("yes")).status == "done"
     assert (site.changes, writes(site)) == (changes, ["POST /save"])
@@ -92,7 +92,7 @@ async def test_written_steps_are_numbered_approved_and_followed(site, guide):
     steps = "Click AL, then click Preferences. Type Bo in the Display name field and tick Hide my email address."
     found = await guide.find(steps, site.url)
     assert ("3. Type Bo" in describe(found), writes(site)) == (True, [])
-    assert (await guide.answer("yes")).status == "done"
+    assert (await guide.answer("yes")).status == "done", guide.finding.reason
     assert site.changes == {"name": "Bo", "hide_email": "on"}
     await guide.answer("undo")
     assert site.changes == {}
@@ -102,7 +102,7 @@ async def test_written_steps_are_numbered_approved_and_followed(site, guide):
 async def test_a_step_that_destroys_or_fits_nothing_is_handed_over(last, site, guide):
     await guide.find(f"1. Open {site.url}/profile\n2. {last}")
     finding = await guide.answer("yes")
-    assert (finding.status, "step 2" in finding.reason or "step 1" in finding.reason) == ("needs_person", True)
+    assert (finding.status, "step 2" in finding.reason) == ("needs_person", True)
     assert writes(site) == []
 
 

@@ -60,6 +60,7 @@ class Door:
     """Words beside it, which say what lies behind."""
     markup: str = ""
     opens: bool = False
+    is_navigation: bool = False
     reveals: bool = False
     """It is a dropdown, which lists its options only once it is open."""
 
@@ -164,6 +165,7 @@ def doors_on(page: Page, route: Route) -> list[Door]:
             Hop(spot=Spot.of(control, page)),
             about=_about(control),
             markup=control.markup,
+            is_navigation=control.zone == "nav",
             opens=control.opens and not is_address(control.href),
         )
         for control in page.controls

@@ -40,11 +40,14 @@ class Search:
         self._promises: dict[Key, float] = {}
         self._fits: list[Fit] | None = None
         self._settled_at: dict[Key, int] = {}
+        self._titled: set[str] = set()
         self._began = monotonic()
 
     def take_in(self, page: Page, route: Route, through: Door | None = None) -> None:
         self.places.append(route)
         self._fits = None
+        if SETTINGS.search(page.title):
+            self._titled.add(route.url)
         if through and through.reveals:
             return self._take_options(page, self.settings[through.hop.spot.key])
         for setting in settings_on(page, route):
@@ -65,9 +68,9 @@ class Search:
 
     def _add(self, door: Door) -> None:
         known = self.doors.setdefault(door.key, door)
-        promise = self._promise(door)
-        known.about = known.about or door.about
-        self._promises[door.key] = max(promise, self._promises.get(door.key, 0))
+        if known is door or (door.about and not known.about):
+            known.about = door.about
+            self._promises[door.key] = self._promise(known)
 
     def _take_options(self, page: Page, setting: Setting) -> None:
         picker = setting.spot.near(page)
@@ -96,7 +99,7 @@ class Search:
     def _is_inside(self, route: Route) -> bool:
         """Whether the route has entered the site's settings."""
         said = " ".join([*route.labels, route.url.partition("//")[2]])
-        return bool(SETTINGS.search(said) or re.search(r"\baccount\b", said, re.I))
+        return route.url in self._titled or bool(SETTINGS.search(said) or re.search(r"\baccount\b", said, re.I))
 
     def _promise(self, door: Door) -> float:
         """How likely a door is to lead to any setting, plus how near its words are to the wish."""
@@ -117,7 +120,7 @@ class Search:
         ):
             base = 0.5
         elif door.is_link:
-            base = 0.36 if inside and (SECTION.search(door.path) or self._stays_inside(door)) else 0.05
+            base = 0.05 if not inside else 0.4 if door.is_navigation or self._stays_inside(door) else 0.25
         else:
             base = 0.4 if inside else 0.36 if door.opens or MENU.search(f"{label} {markup}") else 0.15
         return base + self._nearness(door) * (1 if base > 0.3 or door.reveals else 0.4) - 0.015 * len(door.route.hops)
