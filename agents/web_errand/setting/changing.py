@@ -81,8 +81,7 @@ def read_back(quest: Quest, changes: list[Change], before: Page) -> Steps[None]:
     known = {item.text for item in before.lines}
     quest.alerts = [line.text for line in quest.page.lines if line.kind == "alert" and line.text not in known]
     quest.alerts += [f"“{c.label}” is not filled in properly" for c in quest.page.controls if c.invalid and c.label]
-    was_secret = any(control.secret and not control.covered for control in before.controls)
-    if not was_secret and any(control.input == "password" and not control.covered for control in quest.page.controls):
+    if _passwords(quest.page) > _passwords(before):
         quest.verdict = Verdict(
             result="needs_person", reason="The site asks for your password, which is for you to type."
         )
@@ -104,6 +103,10 @@ def read_back(quest: Quest, changes: list[Change], before: Page) -> Steps[None]:
     quest.may_write, quest.kept = False, all(results)
     if len(changes) == 1 and changes[0].setting.kind != "command" and not is_language:
         quest.side_effects = _side_effects(changes[0].setting, before, quest.page)
+
+
+def _passwords(page: Page) -> int:
+    return sum(control.input == "password" for control in page.controls)
 
 
 def _side_effects(setting: Setting, before: Page, after: Page) -> list[Change]:

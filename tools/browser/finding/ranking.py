@@ -28,16 +28,16 @@ class Fit:
     is_clear: bool = False
     """Whether the wish leaves no doubt about the value."""
     strays: int = 0
-    """How many weighty words of the wish nothing here accounts for."""
+    """How many words narrow the wish in a way that nothing here accounts for."""
 
     @property
     def is_exact(self) -> bool:
-        return self.is_clear and self.said >= 0.9 and self.named >= 0.8
+        return self.is_good and self.said >= 0.9 and self.named >= 0.8
 
     @property
     def is_good(self) -> bool:
-        whole = (self.said >= 0.8 and self.named >= 0.45) or (self.said >= 0.62 and self.named >= 0.8)
-        return self.is_clear and whole
+        whole = (self.said >= 0.8 and self.named >= 0.45) or (self.said >= 0.7 and self.named >= 0.8)
+        return self.is_clear and whole and not self.strays
 
 
 @lru_cache(maxsize=65536)
@@ -76,9 +76,9 @@ def _fit(wish: Wish, setting: Setting, aim: Aim, closely: bool) -> Fit:
     rivals = [word for word, score in zip(asked, scores, strict=True) if score < 0.7]
     clashes = any(words.are_rivals(word, other) for word in rivals for other in (*label, *option))
     score = 0.4 * said + 0.22 * named + 0.38 * meaning - 0.1 * clashes
-    score += 0.04 * (aim.value is not None) - 0.03 * (aim.value == setting.value)
+    score += 0.04 * (aim.value is not None) + 0.03 * aim.is_clear - 0.03 * (aim.value == setting.value)
     score -= 0.05 * (setting.kind in ("command", "manual")) + 0.03 * setting.disabled
-    strays = sum(score < 0.3 and words.weight(word) == 1 for word, score in zip(asked, scores, strict=True))
+    strays = sum(scores[n] < 0.3 and words.weight(word) == 1 for n, word in enumerate(asked) if word in wish.qualifiers)
     return Fit(setting, aim.value, score, said, named, aim.is_clear and not clashes, strays)
 
 

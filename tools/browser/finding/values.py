@@ -77,6 +77,8 @@ def _option(wish: Wish, setting: Setting) -> Aim:
     label = words.content(setting.label)
     asked = [word for word in wish.words if word not in shared]
     signs = [words.polarity(option.label) for option in options]
+    polarity = wish.polarity * (-1 if words.polarity(setting.label) < 0 else 1)
+    said = f" {' '.join(words.split(wish.core))} "
     scored = []
     for option, text, sign in zip(options, texts, signs, strict=True):
         own = [
@@ -88,8 +90,10 @@ def _option(wish: Wish, setting: Setting) -> Aim:
         named = max(words.covered(own, wish.words), words.covered(words.content(option.gloss), wish.words))
         extra = 1 - words.covered([word for word in text if word not in shared], wish.words) if text else 0
         leaning = 0.0
-        if wish.polarity and -1 in signs:
-            leaning = 0.8 if sign == wish.polarity else -0.8 if sign else 0
+        if polarity and -1 in signs:
+            leaning = 0.8 if sign == polarity else -0.8 if sign else 0
+        if len(words.split(option.label)) > 1 and f" {' '.join(words.split(option.label))} " in said:
+            leaning += 0.5
         scored.append((hits + 0.5 * named * bool(hits) - 0.25 * extra + leaning, hits, named, sign, option))
     scored.sort(key=lambda row: -row[0])
     if wish.direction and (step := _next_option(setting, wish.direction)):

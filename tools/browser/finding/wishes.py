@@ -26,6 +26,14 @@ MORE = re.compile(
 LESS = re.compile(
     r"\b(smaller|decrease|shrink|lower|quieter|slower|shorter|too (big|large|huge|high|loud|fast|long|wide))\b"
 )
+ORDER = re.compile(
+    r"(?:^|[,;:.!?]\s+|\s[-–—]\s+)(?:(?:so|and|please|can you|could you)\s)*(?P<verb>set|change|switch|turn|make|use|show"
+    r"|hide|enable|disable|stop|update|put|block|allow|remove|don.t|do not|keep|let|mute|add|give|increase|decrease)\b",
+    re.I,
+)
+ASIDE = re.compile(r",?\s(?:so|because|since)\s|(?:[,;.!]|\s?[–—]|\s-)\s*(?=(?:i|it|they|that|this|my|the)\b)", re.I)
+CONDITION = re.compile(r"\b(but|only|except|unless)\b", re.I)
+QUALIFIER = re.compile(r"(?<!turn)(?<!switch)\s(for|in|on|at|of|from|during|after|before|when|while|if|but|except|unless)\s", re.I)
 SECRET = r"(?:pass(?:word|code|phrase)|\bpin\b|api key|\btoken|\bsecret)"
 TOLD_SECRET = (
     re.compile(
@@ -65,8 +73,20 @@ class Wish:
 
     @cached_property
     def core(self) -> str:
-        """Without the value that is to be given up."""
-        return OLD_VALUE.sub("", self.text) if not QUOTED.search(self.text) else self.text
+        """The request itself: without the story around it, or the value that is to be given up."""
+        blanked = QUOTED.sub(lambda found: "_" * len(found[0]), self.text)
+        start = order.start("verb") if (order := ORDER.search(blanked)) else 0
+        aside = ASIDE.search(blanked, start) if order else None
+        request = self.text[start : aside.start() if aside and not CONDITION.search(blanked, aside.start()) else None]
+        if not any(words.weight(word) == 1 for word in words.content(request)):  # "the beeping is awful, stop it"
+            request = self.text
+        return request if QUOTED.search(request) else OLD_VALUE.sub("", request)
+
+    @cached_property
+    def qualifiers(self) -> frozenset[str]:
+        """Words that narrow the request, as "weekends" does in "mute it at weekends"."""
+        found = QUALIFIER.search(self.core)
+        return frozenset(words.content(self.core[found.end() :]) if found else ())
 
     @cached_property
     def words(self) -> words.Words:
@@ -94,7 +114,7 @@ class Wish:
             marked += [((found.start(), len(text)), text[found.end() :]) for found in LEADS_TO_VALUE.finditer(text)]
         numbers = [(found.span(), found[0]) for found in NUMBER.finditer(text)]
         marked += numbers if len(numbers) == 1 else []
-        guessed = [(found.span(), found[0]) for found in NAME.finditer(text)]
+        guessed = [(found.span(), found[0]) for found in NAME.finditer(text) if not marked]
         return [
             Reading(f"{text[:start]} {text[end:]}".strip(), value.strip(), index < len(marked))
             for index, ((start, end), value) in enumerate([*marked, *guessed])
