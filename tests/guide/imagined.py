@@ -16,14 +16,18 @@ def setting(line):
     listed = [Value(label=option, gloss=GLOSSES.get(option, "")) for option in options.split("; ") if option]
     kind = "choice" if listed else "toggle" if value in ("on", "off") else "number" if value.isdigit() else "text"
     spot, route = Spot(role=kind, label=label, section=section), Route(start="https://example.com/settings")
-    return Setting(kind=kind, label=label, spot=spot, route=route, value=value, options=listed, section=section, help=help)
+    return Setting(
+        kind=kind, label=label, spot=spot, route=route, value=value, options=listed, section=section, help=help
+    )
 
 
 def graded():
     """For each wish: its kind, its text, the fits, and `done`, `listed`, `missed` or `wrong`."""
     for app in (Path(__file__).parent / "wishes.txt").read_text(encoding="utf-8").split("\n== ")[1:]:
         settings = [setting(line) for line in app.splitlines() if " |" in line]
-        for kind, text, name, value in re.findall(r"^(plain|vague|absent): (.*?)(?: -> (.*?)(?: = (.*))?)?$", app, re.M):
+        for kind, text, name, value in re.findall(
+            r"^(plain|vague|absent): (.*?)(?: -> (.*?)(?: = (.*))?)?$", app, re.M
+        ):
             fits = Ranker(read_wish(text)).rank(settings)
             right = [fit for fit in fits[:5] if name in (fit.setting.label, fit.setting.name)]
             if sure := certain(fits):

@@ -3,16 +3,18 @@
 import base64
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from functools import partial
 from importlib.resources import files
 from time import monotonic, time
 from typing import Any
-from urllib.parse import urldefrag
+from urllib.parse import urldefrag, urlsplit
 
-from playwright.async_api import BrowserContext, Dialog, Error, Page, Playwright, Request, Route
+from playwright.async_api import BrowserContext, CDPSession, Dialog, Error, Page, Playwright, Request, Route
 
-from astra.tools.browser.tab import READ_SECONDS, RESTLESS_SECONDS, WATCH, Json, Tab
+from astra.tools.browser.tab import LONGEST_BODY, READ_SECONDS, READS, RESTLESS_SECONDS, WATCH, Json, Tab
 
 SURVEY = (files(__package__) / "survey.js").read_text(encoding="utf-8")
+HELD = ("Document", "XHR", "Fetch", "Ping", "Other")
 SIGN_IN_SECONDS = 30 * 24 * 3600
 MARK = """el => {
   while (el.parentElement && (el.offsetWidth < 30 || getComputedStyle(el).opacity === "0")) el = el.parentElement;
@@ -38,6 +40,7 @@ class OwnTab(Tab):
     def __init__(self, context: BrowserContext, permit: Callable[[Json], Awaitable[str]]) -> None:
         super().__init__(context, permit)
         self.pages: list[Page] = []
+        self.routed: set[Page] = set()
         self.may_hold_work = False
         self.is_holding = False
         self.endless: set[str] = set()
@@ -83,6 +86,19 @@ class OwnTab(Tab):
         await session.send("Network.enable")
         await session.send("Network.setBypassServiceWorker", {"bypass": True})  # its requests could not be held
         await session.send("Emulation.setFocusEmulationEnabled", {"enabled": True})  # a tab behind others stalls
+        # Playwright's own routing turns the cache off and stops every script and picture, which is slow on a real app.
+        session.on("Fetch.requestPaused", partial(self._rule, session))
+        await session.send("Fetch.enable", {"patterns": [{"resourceType": kind} for kind in HELD]})
+
+    async def _rule(self, session: CDPSession, paused: Json) -> None:
+        request, kind = paused["request"], paused["resourceType"].lower()
+        body = request.get("postData", "")[:LONGEST_BODY]
+        asked = {"method": request["method"], "url": request["url"], "kind": kind, "body": body}
+        with suppress(Error):
+            if self.is_holding and await self.permit(asked) == "refuse":
+                await session.send("Fetch.failRequest", {"requestId": paused["requestId"], "errorReason": "Aborted"})
+            else:
+                await session.send("Fetch.continueRequest", {"requestId": paused["requestId"]})
 
     async def close_profile(self) -> None:
         """Chromium forgets session cookies when it closes, and most sign-ins with them."""
@@ -101,7 +117,6 @@ class OwnTab(Tab):
                 await self.page.reload(wait_until="domcontentloaded")
             self.may_hold_work = False
 
-        self.sent, self.lost = set(), False
         return await self._act(load())
 
     async def mark(self, frames: list[str], ref: str) -> Json:
@@ -121,7 +136,12 @@ class OwnTab(Tab):
         return {}
 
     async def _act(self, action: Awaitable[object]) -> Json:
-        self.is_holding = True
+        self.is_holding, self.sent, self.lost = True, set(), False
+        # A frame of another site runs in another process, where only Playwright's routing reaches.
+        hosts = {urlsplit(frame.url).hostname for frame in self.page.frames} - {None}
+        if len(hosts) > 1 and self.page not in self.routed:
+            self.routed.add(self.page)
+            await self.page.route("**/*", self._hold)
         return await super()._act(action)
 
     async def _settle(self) -> None:
@@ -137,6 +157,8 @@ class OwnTab(Tab):
 
     def _began(self, request: Request) -> None:
         super()._began(request)
+        if request.method not in READS:
+            self.sent.add(request)
         if request.resource_type in ("xhr", "fetch"):
             is_news = request.url.partition("?")[0] in self.endless
             self.in_flight[request] = monotonic() + (

@@ -46,6 +46,7 @@ class Tab:
 
     async def start(self) -> None:
         await self._watch(self.context)
+        await self.context.route("**/*", self._hold)
         self.context.on("dialog", self._answer)
         self.context.on("page", self._opened)
         await self.context.new_page()
@@ -54,7 +55,6 @@ class Tab:
         scope.set_default_timeout(ACTION_SECONDS * 1000)
         scope.set_default_navigation_timeout(LOAD_SECONDS * 1000)
         await scope.add_init_script(WATCH)
-        await scope.route("**/*", self._hold)
         events: Any = scope
         events.on("request", self._began)
         events.on("response", self._answered)

@@ -54,7 +54,7 @@ async def _act(quest: Quest, step: Step, control: Control | None) -> str:
         _record(quest, step, control)
         result = await quest.browser.run(code, {"text": step.value})
     quest.page, quest.fault = result.page, result.error or None
-    quest.lost |= result.lost
+    quest.lost |= result.lost and quest.may_write
     return code
 
 

@@ -16,7 +16,9 @@ MOST_DOORS = 45
 MOST_SECONDS = 150
 DEEPEST = 7
 LEAST_PROMISE = 0.3
-SECOND_LOOKS = 5
+FAIR_FIT, FAIR_SEARCH, FAIR_PROMISE = 0.55, 8, 0.52
+"""With such a fit after so many doors, only doors of such promise are still opened."""
+SECOND_LOOKS = 4
 """How many more doors are opened after a good fit that is not exact."""
 
 MAKES = re.compile(r"^(add|new|create)\b|/(new|add|create)\b", re.I)
@@ -179,6 +181,8 @@ class Search:
                 doors = [door for door in doors if self._is_named(door, best)]
             if since >= SECOND_LOOKS:
                 return None
+        elif self.fits and self.fits[0].score >= FAIR_FIT and len(self.opened) >= FAIR_SEARCH:
+            doors = [door for door in doors if self._promises[door.key] >= FAIR_PROMISE]
         return next(iter(doors), None)
 
     def _is_named(self, door: Door, best: Fit) -> bool:

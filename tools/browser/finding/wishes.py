@@ -33,7 +33,9 @@ ORDER = re.compile(
 )
 ASIDE = re.compile(r",?\s(?:so|because|since)\s|(?:[,;.!]|\s?[–—]|\s-)\s*(?=(?:i|it|they|that|this|my|the)\b)", re.I)
 CONDITION = re.compile(r"\b(but|only|except|unless)\b", re.I)
-QUALIFIER = re.compile(r"(?<!turn)(?<!switch)\s(for|in|on|at|of|from|during|after|before|when|while|if|but|except|unless)\s", re.I)
+QUALIFIER = re.compile(
+    r"(?<!turn)(?<!switch)\s(for|in|on|at|of|from|during|after|before|when|while|if|but|except|unless)\s", re.I
+)
 SECRET = r"(?:pass(?:word|code|phrase)|\bpin\b|api key|\btoken|\bsecret)"
 TOLD_SECRET = (
     re.compile(
@@ -80,6 +82,7 @@ class Wish:
         request = self.text[start : aside.start() if aside and not CONDITION.search(blanked, aside.start()) else None]
         if not any(words.weight(word) == 1 for word in words.content(request)):  # "the beeping is awful, stop it"
             request = self.text
+        request = re.sub(r"^(update|edit|rename|correct|fix) (?=(my|the|this) )", "set ", request, flags=re.I)
         return request if QUOTED.search(request) else OLD_VALUE.sub("", request)
 
     @cached_property
