@@ -27,8 +27,8 @@ log = logging.getLogger(__name__)
 PREFIX = "guide:"
 COMMAND = re.compile(r"/do(?:@\w+)?(?:\s+(.*))?", re.I | re.S)
 ASKS_FOR_A_SETTING = re.compile(
-    r"\b(settings?|preferences?|theme|notifications?|(dark|light) mode|(turn|switch) o(n|ff)|enable|disable"
-    r"|make (it|the \w+) (dark|light|bigger|smaller))\b",
+    r"^(please )?((turn|switch) o(n|ff)|enable|disable|make (it|the \w+) (dark|light|bigger|smaller)"
+    r"|(set|change|use|switch|stop|hide)\b.*\b(settings?|theme|language|notifications?|emails?|(dark|light) mode))\b",
     re.I,
 )
 USAGE = "Tell me what and where: /do make it dark on https://example.com"

@@ -19,7 +19,7 @@ def site():
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
 async def browser(tmp_path_factory):
     settings = Settings(_env_file=None, model="local", tz="Europe/London", home=tmp_path_factory.mktemp("home"))
-    async with open_profile(settings, ["127.0.0.1"], headed=False) as browser:
+    async with open_profile(settings, ["127.0.0.1", "localhost"], headed=False) as browser:
         yield browser
 
 

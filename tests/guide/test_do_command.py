@@ -12,6 +12,7 @@ from playwright.sync_api import sync_playwright
 
 from astra.evals.web.settings_site import PASSWORD
 from astra.evals.web.settings_trial import _attached, _chromium
+from astra.tools.browser.session import BrowserError, open_profile
 from tests.cli.commands import run
 from tests.guide.conftest import writes
 from tests.web.processes import descendants, survivors
@@ -80,3 +81,15 @@ def test_ctrl_c_leaves_no_process_and_no_change(site):
 def test_bad_input_gets_one_sentence(arguments, cause):
     done = run("astra", "do", *arguments)
     assert (done.returncode, done.stdout, done.stderr.count("\n"), cause in done.stderr) == (2, "", 1, True)
+
+
+async def test_the_profile_keeps_a_sign_in_and_serves_one_job_at_a_time(site, settings):
+    site.pages["/in"] = "<script>document.title = document.cookie; document.cookie = 'session=ada'</script>"
+    titles = []
+    for _ in range(2):
+        async with open_profile(settings, ["127.0.0.1"], headed=False) as browser:
+            titles.append((await browser.visit(f"{site.url}/in")).page.title)
+            with pytest.raises(BrowserError, match="busy"):
+                async with open_profile(settings, [], headed=False):
+                    pass
+    assert titles == ["", "session=ada"]

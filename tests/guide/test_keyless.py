@@ -120,3 +120,20 @@ async def test_a_picture_does_not_depend_on_a_secret(site, browser):
         return await browser.mark((await browser.visit(f"{site.url}/key")).page.controls[1])
 
     assert await picture("ink-key-31337") == await picture("other")
+
+
+async def test_in_a_window_it_waits_while_the_person_signs_in(site, guide):
+    site.needs_sign_in, guide.headed = True, True
+    typing = f"const form = document.forms[0]; form.password.value = '{PASSWORD}'; form.submit()"
+    site.pages["/sign-in"] += f"<script>setTimeout(() => {{ {typing} }}, 4000)</script>"
+    assert (await guide.find("make it dark", site.url)).status == "found"
+    assert writes(site) == ["POST /sign-in"]
+
+
+async def test_a_frame_of_another_site_cannot_write_while_astra_looks(site, guide):
+    site.pages["/inner"] = (
+        "<button onclick=\"fetch('/seen', {method: 'POST', body: ''}); textContent = 'Seen'\">Advanced</button>"
+    )
+    site.pages["/outer"] = f'<iframe src="{site.url.replace("127.0.0.1", "localhost")}/inner"></iframe>'
+    await guide.find("set my time zone to Tokyo", f"{site.url}/outer")
+    assert ([control.label for control in guide.quest.page.controls], writes(site)) == (["Seen"], [])

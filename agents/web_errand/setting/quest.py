@@ -59,6 +59,7 @@ class Quest:
     stalls: int = 0
     questions: int = 0
     """How often the model has been asked for a move."""
+    is_local: bool = False
     remark: str = ""
 
     may_write: bool = False

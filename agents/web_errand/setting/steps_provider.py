@@ -30,7 +30,7 @@ def build_steps_provider(model: BaseLlm | None) -> BaseAgent:
         output=Move,
         question=_question,
         shortcut=_known_move,
-        local=lambda: _move_locally(QUEST.get()),
+        local=_take_over,
         accept=_accept,
     )
 
@@ -50,8 +50,10 @@ def _known_move() -> Move | None:
         return GO_ON
     if quest.verdict or quest.job != "find":
         return GO_ON
-    if quest.questions >= MOST_QUESTIONS or search.is_spent:
-        return _conclude(quest) if quest.questions >= MOST_QUESTIONS else None
+    if quest.is_local:
+        return _move_locally(quest)
+    if quest.questions >= MOST_QUESTIONS:
+        return _conclude(quest)
     if read_instructions(quest.goal):
         return None
     if (best := certain(search.fits)) and best.is_exact and not search.next_door():
@@ -91,6 +93,13 @@ def _advance(quest: Quest) -> bool:
         quest.task = quest.step = None
         quest.verdict = quest.verdict or end.value
     return quest.step is not None
+
+
+def _take_over() -> Move:
+    """A model that has failed once is not waited for again at every door."""
+    quest = QUEST.get()
+    quest.is_local = True
+    return _move_locally(quest)
 
 
 def _move_locally(quest: Quest) -> Move:

@@ -27,7 +27,8 @@ LESS = re.compile(
     r"\b(smaller|decrease|shrink|lower|quieter|slower|shorter|too (big|large|huge|high|loud|fast|long|wide))\b"
 )
 ORDER = re.compile(
-    r"(?:^|[,;:.!?]\s+|\s[-–—]\s+)(?:(?:so|and|please|can you|could you)\s)*(?P<verb>set|change|switch|turn|make|use|show"
+    r"(?:^|[,;:.!?]\s+|\s[-–—]\s+)(?:(?:so|and|please|can you|could you)\s)*"
+    r"(?P<verb>set|change|switch|turn|make|use|show"
     r"|hide|enable|disable|stop|update|put|block|allow|remove|don.t|do not|keep|let|mute|add|give|increase|decrease)\b",
     re.I,
 )
