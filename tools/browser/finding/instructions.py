@@ -36,7 +36,8 @@ def read_instructions(goal: str) -> list[str]:
     for sentence in NUMBERED.split(hidden):
         for clause in BETWEEN.split(sentence):
             parts = [part.strip(" .,;").replace("\0", " ") for part in ARROW.split(clause)]
-            steps += [p if re.match(STARTS_STEP, p, re.I) or not _is_short(p) else f"Click {p}" for p in parts if p]
+            is_path = len(parts) > 1 or sentence != hidden  # there a bare name is something to click
+            steps += [f"Click {part}" if is_path and _is_name(part) else part for part in parts if part]
     steps = [step for step in steps if not re.match(r"scroll\b", step, re.I) and not step.endswith(":")]
     goes = [step for step in steps if re.match(rf"(?:{GOES})\b", step, re.I) and not WEB_ADDRESS.search(step)]
     is_listed = len(re.findall(r"(?:^|\s)\d[.)]\s", hidden)) > 1 or bool(ARROW.search(hidden))
@@ -45,8 +46,8 @@ def read_instructions(goal: str) -> list[str]:
     return steps if len(steps) > 1 and (is_listed or (is_orders and is_clicks)) else []
 
 
-def _is_short(text: str) -> bool:
-    return len(text.split()) <= 4 and not text.endswith(":")
+def _is_name(text: str) -> bool:
+    return len(text.split()) <= 4 and not text.endswith(":") and not re.match(STARTS_STEP, text, re.I)
 
 
 def address_in(step: str) -> str | None:
