@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from urllib.parse import unquote, urlsplit
 
-from astra.tools.browser.finding.spots import MENU_ROLES, Hop, Route, Spot, public_address
+from astra.tools.browser.finding.spots import MENU_ROLES, Hop, Route, Spot
 from astra.tools.browser.page import Control, Page
 
 
@@ -158,7 +158,7 @@ def _about(control: Control) -> str:
 
 
 def doors_on(page: Page, route: Route) -> list[Door]:
-    here = public_address(page.url)
+    unfolded = {control.section for control in page.controls if control.is_field or control.is_toggle}
     return [
         Door(
             route,
@@ -169,10 +169,19 @@ def doors_on(page: Page, route: Route) -> list[Door]:
             opens=control.opens and not is_address(control.href),
         )
         for control in page.controls
-        if is_door(control) and not control.expanded and not (control.role == "tab" and control.chosen)
-        if not is_address(control.href) or (same_site(control.href, route.start) and control.href != here)
-        if is_address(control.href) or not control.veiled
+        if is_door(control) and _leads_on(control, page, route) and (control.role or control.label not in unfolded)
     ]
+
+
+def _leads_on(control: Control, page: Page, route: Route) -> bool:
+    if control.expanded or (control.role == "tab" and control.chosen):
+        return False
+    if not is_address(control.href):
+        return not control.veiled
+    address, _, fragment = control.href.partition("#")
+    if address == page.url.partition("#")[0] and control.role != "tab" and "/" not in fragment:
+        return bool(fragment) and not control.veiled
+    return same_site(control.href, route.start) and control.href != page.url
 
 
 def asks_to_sign_in(page: Page) -> bool:

@@ -148,7 +148,7 @@ def _entries(wish: Wish, setting: Setting) -> list[Aim]:
 
 
 def _takes_mail(setting: Setting) -> bool:
-    return "email" in words.split(f"{setting.label} {setting.spot.css}")
+    return "email" in words.split(setting.label)
 
 
 def _amount(subject: str, number: str, setting: Setting) -> Aim:
