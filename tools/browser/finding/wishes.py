@@ -104,6 +104,10 @@ class Wish:
         return -1 if -1 in found else found[0] if found else 0
 
     @cached_property
+    def is_a_switch(self) -> bool:
+        return bool(re.search(r"\b((turn|switch)\b.*\bo(n|ff)|enable|disable|stop|hide)\b", self.core, re.I))
+
+    @cached_property
     def direction(self) -> int:
         """1 for more and -1 for less, where it names no amount."""
         text = self.text.lower()
