@@ -36,6 +36,7 @@ WATCH_SHADOWS = """{
 
 class OwnTab(Tab):
     observer = SURVEY
+    read_seconds = 40  # a page of hundreds of settings can be that long in drawing
 
     def __init__(self, context: BrowserContext, permit: Callable[[Json], Awaitable[str]]) -> None:
         super().__init__(context, permit)

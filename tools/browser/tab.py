@@ -28,6 +28,7 @@ Json = dict[str, Any]
 
 class Tab:
     observer = OBSERVE
+    read_seconds = READ_SECONDS
     restless_seconds: float = RESTLESS_SECONDS
 
     def __init__(self, context: BrowserContext, permit: Callable[[Json], Awaitable[str]]) -> None:
@@ -135,7 +136,7 @@ class Tab:
             return False
 
     async def observe(self) -> Json:
-        async with asyncio.timeout(READ_SECONDS):
+        async with asyncio.timeout(self.read_seconds):
             while True:
                 try:
                     seen = await self._observe_frame(self.page.main_frame, ())

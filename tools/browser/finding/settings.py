@@ -89,7 +89,8 @@ def _kind(control: Control) -> Kind | None:
         return None
     if is_dangerous(control) or SETS_UP.match(control.label):
         return "manual"
-    return None if control.href or control.submits or is_door(control) else "command"
+    is_plain = control.role in ("button", "link", *MENU_ROLES) and not control.href and not control.submits
+    return "command" if is_plain and not is_door(control) else None
 
 
 def _single(kind: Kind, control: Control, page: Page, route: Route) -> Setting:
