@@ -102,7 +102,12 @@
   };
 
   const deep = (root, selector) => [...root.querySelectorAll("*")].flatMap((el) => [...(el.matches(selector) ? [el] : []), ...(el.shadowRoot ? deep(el.shadowRoot, selector) : [])]);
-  const modal = deep(document, ":modal,[aria-modal=true]").findLast(isSeen);
+  const modal = deep(document, ":modal,[aria-modal=true],.modal,[role=dialog]").findLast(
+    (el) => isSeen(el) && (el.matches(":modal,[aria-modal=true]") || (el.offsetWidth > innerWidth * 0.9 && getComputedStyle(el).position === "fixed")),
+  );
+  // A link to a part of this page acts as a button: its address alone would open no tab or dialog.
+  const addressOf = (el) =>
+    el.matches("a[href]:not([href=''],[href^='javascript:'],[download],[data-method],[data-turbo-method])") && !/^#[^/]*$/.test(el.getAttribute("href")) ? String(el.href) : "";
 
   const describe = (el, zone) => {
     const [native, toggle, role] = [el.matches(NATIVE), el.matches(TOGGLES), roleOf(el)];
@@ -161,7 +166,7 @@
       markup: markup.slice(0, 160),
       css: selectorOf(el),
       trail: trailOf(el),
-      href: el.matches("a[href]:not([href=''],[href='#'],[href^='javascript:'],[download],[data-method],[data-turbo-method])") ? String(el.href) : "",
+      href: addressOf(el),
       group: groupOf(el),
       family: set || "",
       form: form ? idOf(form) : "",
@@ -192,7 +197,8 @@
     else if (el.matches("main,form,[role=main],[role=tabpanel]")) zone = "main";
     const style = getComputedStyle(el);
     if (el.inert || (style.display !== "contents" && !el.checkVisibility() && !el.matches(NATIVE))) {
-      for (const link of el.matches("a[href]") ? [el] : [...el.querySelectorAll("a[href]")].slice(0, 60)) add(link, zone);
+      const isOwn = (link) => addressOf(link) && link.hostname?.endsWith(location.hostname.split(".").slice(-2).join("."));
+      for (const link of (el.matches("a[href]") ? [el] : [...el.querySelectorAll("a[href]")]).filter(isOwn).slice(0, 60)) add(link, zone);
       return;
     }
     if (el.matches("iframe,frame")) {
@@ -202,7 +208,7 @@
     }
     if (standsInForSelect(el)) return el.querySelector(":scope>select") && add(el.querySelector(":scope>select"), zone);
     if (el.matches(NATIVE) || isPicker(el)) return isPresent(el) && add(el, zone);
-    if (((el.matches(CONTROLS) && !(el.matches(TOGGLES) && el.querySelector(NATIVE))) || (!mute && isClickable(el, style))) && (isSeen(el) || el.matches("a[href]"))) {
+    if (((el.matches(CONTROLS) && !(el.matches(TOGGLES) && el.querySelector(NATIVE))) || (!mute && isClickable(el, style))) && (isSeen(el) || addressOf(el) || el.matches("[role=tab]"))) {
       add(el, zone);
       mute = true;
     }

@@ -11,9 +11,7 @@ MOST_WAITS = 5
 
 def is_at_hand(spot: Spot, page: Page) -> bool:
     control = spot.on(page)
-    if not control or (control.veiled and control.href):
-        return False
-    return not control.covered
+    return control is not None and not control.covered and (not control.veiled or bool(control.input))
 
 
 def reach(quest: Quest, route: Route, spot: Spot, *, afresh: bool = False, translated: bool = False) -> Steps[bool]:

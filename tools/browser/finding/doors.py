@@ -177,7 +177,7 @@ def _leads_on(control: Control, page: Page, route: Route) -> bool:
     if control.expanded or (control.role == "tab" and control.chosen):
         return False
     if not is_address(control.href):
-        return not control.veiled
+        return not control.veiled and not control.covered
     address, _, fragment = control.href.partition("#")
     if address == page.url.partition("#")[0] and control.role != "tab" and "/" not in fragment:
         return bool(fragment) and not control.veiled

@@ -60,7 +60,7 @@ def settings_on(page: Page, route: Route) -> list[Setting]:
     found = []
     makers = forms_that_make(page)
     for control in page.controls:
-        if control.form in makers and (control.is_field or control.is_toggle):
+        if control.covered or (control.form in makers and (control.is_field or control.is_toggle)):
             continue
         if control.family:
             families[control.family].append(control)
