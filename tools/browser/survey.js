@@ -102,9 +102,10 @@
   };
 
   const deep = (root, selector) => [...root.querySelectorAll("*")].flatMap((el) => [...(el.matches(selector) ? [el] : []), ...(el.shadowRoot ? deep(el.shadowRoot, selector) : [])]);
-  const modal = deep(document, ":modal,[aria-modal=true],.modal,[role=dialog]").findLast(
+  const modals = deep(document, ":modal,[aria-modal=true],.modal,[role=dialog]").filter(
     (el) => isSeen(el) && (el.matches(":modal,[aria-modal=true]") || (el.offsetWidth > innerWidth * 0.9 && getComputedStyle(el).position === "fixed")),
   );
+  const modal = modals.findLast((el) => el.contains(document.elementFromPoint(innerWidth / 2, innerHeight / 2))) ?? modals.at(-1);
   // A link to a part of this page acts as a button: its address alone would open no tab or dialog.
   const addressOf = (el) =>
     el.matches("a[href]:not([href=''],[href^='javascript:'],[download],[data-method],[data-turbo-method])") && !/^#[^/]*$/.test(el.getAttribute("href")) ? String(el.href) : "";
@@ -188,7 +189,7 @@
     if (!isInner) nodes.set(items[items.push(item) - 1], el);
   };
   const kindOf = (el, kind) => {
-    if (el.matches("[role=alert]") || /(^|[\s_-])(errors?|errorlist|invalid-feedback)($|[\s_-])/.test(classOf(el))) return "alert";
+    if (el.matches("[role=alert]") || (/(^|[\s_-])(errors?|errorlist|invalid-feedback)($|[\s_-])/.test(classOf(el)) && !el.querySelector(NATIVE))) return "alert";
     return el.matches(HEADINGS) ? "heading" : kind;
   };
   const walk = (el, zone, kind, mute) => {
