@@ -58,7 +58,7 @@ def _known_move() -> Move | None:
         return None
     if (best := certain(search.fits)) and best.is_exact and not search.next_door():
         return _conclude(quest)
-    if not quest.questions and (door := search.front_door()):
+    if door := search.front_door():
         return Move(reason="Settings are kept there.", action="open", doors=[search.id_of(door)])
     return None
 
