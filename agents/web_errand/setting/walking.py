@@ -18,6 +18,7 @@ def reach(quest: Quest, route: Route, spot: Spot, *, afresh: bool = False, trans
     """Bring the control onto the page: from here if that can be done, else by its address, else from the start."""
     hops = route.hops
     stops = [*(hop.spot for hop in hops), spot]
+    addressed = max((index + 1 for index, hop in enumerate(hops) if hop.url), default=0)
 
     def walk(first: int) -> Steps[bool]:
         index = first
@@ -35,9 +36,8 @@ def reach(quest: Quest, route: Route, spot: Spot, *, afresh: bool = False, trans
         box = quest.search.box and quest.search.box.hop.spot.on(quest.page)
         if box and box.value and not is_at_hand(spot, quest.page) and not any(hop.typed for hop in hops):
             yield Step("fill", Spot.of(box, quest.page))
-        if any(is_at_hand(stop, quest.page) for stop in stops) and (yield from walk(0)):
+        if any(is_at_hand(stop, quest.page) for stop in stops[max(0, addressed - 1) :]) and (yield from walk(0)):
             return True
-    addressed = max((index + 1 for index, hop in enumerate(hops) if hop.url), default=0)
     for first, url in dict.fromkeys([(addressed, route.url), (0, route.start)]):
         if (yield Step("visit", value=url)):
             continue

@@ -139,7 +139,7 @@ def _is_twin(best: Fit, other: Fit) -> bool:
     for item, listed in ((one, other), (two, best)):
         if item.spot.role == "menuitem" and listed.value and words.split(item.label) == words.split(listed.value):
             return True
-    same_label = words.content(one.label) == words.content(two.label) 
+    same_label = words.content(one.label) == words.content(two.label)
     same_place = (one.section, one.spot.group) == (two.section, two.spot.group)
     in_menu = "menuitem" in (one.spot.role, two.spot.role)
     return best.value == other.value and same_label and (same_place or in_menu) and one.value == two.value
