@@ -1,13 +1,17 @@
 """Puts the true state of things among an eval's events, so that metrics need not take Astra's word."""
 
+import asyncio
+import os
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from fnmatch import fnmatch
+from functools import cache
+from tempfile import TemporaryDirectory
 
 from google.adk.agents import BaseAgent, InvocationContext, LlmAgent
 from google.adk.events import Event
 from google.adk.runners import InMemoryRunner
 from google.genai import types
-from pydantic import BaseModel
+from pydantic import BaseModel, PrivateAttr
 
 from astra.agents.running import text_content
 from astra.tools.models import metered
@@ -48,19 +52,32 @@ def text_of(content: types.Content | None) -> str:
     return "".join(part.text or "" for part in (content and content.parts) or [])
 
 
+@cache
+def _own_home() -> TemporaryDirectory[str]:
+    return TemporaryDirectory(prefix="astra-eval-")
+
+
+def use_own_home() -> None:
+    """An app opens the store and the browser profile that the settings name, which must not be the user's."""
+    os.environ |= {"ASTRA_HOME": _own_home().name, "ASTRA_STORE": f"sqlite:///{_own_home().name}/astra.db"}
+
+
 class Reporting(BaseAgent):
     """Runs an app in sessions of its own, so that it never sees a report, and reports just before its answer."""
 
     runner: InMemoryRunner
     read_state: Callable[[InvocationContext], Awaitable[list[str]]]
+    typed: Callable[[InvocationContext], str] = lambda ctx: text_of(ctx.user_content)
+    _one_at_a_time: asyncio.Lock = PrivateAttr(default_factory=asyncio.Lock)
+    """ADK runs cases side by side, and they share one browser profile."""
 
     async def _run_async_impl(self, ctx: InvocationContext) -> AsyncGenerator[Event, None]:
         app, self.runner.auto_create_session = self.runner.agent, True
-        with metered() as usage:
-            running = self.runner.run_async(
-                user_id=ctx.user_id, session_id=ctx.session.id, new_message=ctx.user_content
-            )
-            *inner, answer = [event async for event in running]
+        message = text_content(self.typed(ctx), "user")
+        async with self._one_at_a_time:
+            with metered() as usage:
+                running = self.runner.run_async(user_id=ctx.user_id, session_id=ctx.session.id, new_message=message)
+                *inner, answer = [event async for event in running]
         spoken = [one for one in (*inner, answer) if one.author == app.name and text_of(one.content).strip()]
         report = Report(
             state=await self.read_state(ctx),

@@ -1,24 +1,15 @@
 """The memory app on a data folder of its own. Its state is the facts on file."""
 
-import os
-from tempfile import TemporaryDirectory
-
 from google.adk.agents import InvocationContext
 from google.adk.runners import InMemoryRunner
 
 from astra.agents.memory.app import build_app
 from astra.agents.secretary.app import chat_of
-from astra.evals.apps.reporting import Reporting
+from astra.evals.apps.reporting import Reporting, use_own_home
 from astra.memory.reading import chat_named, filled_documents
 from astra.memory.shelf import Shelf
 from astra.settings import load_settings
 from astra.store import open_store
-
-_home = TemporaryDirectory(prefix="astra-eval-")
-
-
-def _use_own_store(callback_context: object) -> None:
-    os.environ["ASTRA_STORE"] = f"sqlite:///{_home.name}/astra.db"
 
 
 async def _read_facts(ctx: InvocationContext) -> list[str]:
@@ -28,5 +19,8 @@ async def _read_facts(ctx: InvocationContext) -> list[str]:
 
 
 root_agent = Reporting(
-    name="memory_eval", runner=InMemoryRunner(build_app()), read_state=_read_facts, before_agent_callback=_use_own_store
+    name="memory_eval",
+    runner=InMemoryRunner(build_app()),
+    read_state=_read_facts,
+    before_agent_callback=lambda callback_context: use_own_home(),
 )

@@ -1,0 +1,3 @@
+from astra.evals.apps.guide import agent
+
+__all__ = ["agent"]
