@@ -2,31 +2,41 @@
 
 from astra.evals.venues.layouts.alehouse import Alehouse
 from astra.evals.venues.layouts.bistro import Bistro
+from astra.evals.venues.layouts.boathouse import Boathouse
 from astra.evals.venues.layouts.brasserie import Brasserie
 from astra.evals.venues.layouts.cafe import Cafe
 from astra.evals.venues.layouts.cantina import Cantina
+from astra.evals.venues.layouts.carvery import Carvery
 from astra.evals.venues.layouts.chophouse import Chophouse
 from astra.evals.venues.layouts.classic import Classic
 from astra.evals.venues.layouts.code import Code
 from astra.evals.venues.layouts.components import Components
 from astra.evals.venues.layouts.counter import Counter
 from astra.evals.venues.layouts.courts import Courts
+from astra.evals.venues.layouts.creperie import Creperie
 from astra.evals.venues.layouts.darts import Darts
 from astra.evals.venues.layouts.deposit import Deposit
 from astra.evals.venues.layouts.diary import Diary
+from astra.evals.venues.layouts.dimsum import Dimsum
 from astra.evals.venues.layouts.embedded import Embedded
 from astra.evals.venues.layouts.escape import Escape
 from astra.evals.venues.layouts.gasthaus import Gasthaus
 from astra.evals.venues.layouts.inn import Inn
+from astra.evals.venues.layouts.izakaya import Izakaya
 from astra.evals.venues.layouts.karaoke import Karaoke
 from astra.evals.venues.layouts.lanes import Lanes
 from astra.evals.venues.layouts.lookup import Lookup
+from astra.evals.venues.layouts.minigolf import Minigolf
 from astra.evals.venues.layouts.noodles import Noodles
+from astra.evals.venues.layouts.osteria import Osteria
 from astra.evals.venues.layouts.pizzeria import Pizzeria
 from astra.evals.venues.layouts.plugin import Plugin
+from astra.evals.venues.layouts.pottery import Pottery
 from astra.evals.venues.layouts.request import Enquiry
+from astra.evals.venues.layouts.rooftop import Rooftop
 from astra.evals.venues.layouts.sentence import Sentence
 from astra.evals.venues.layouts.smokehouse import Smokehouse
+from astra.evals.venues.layouts.supperclub import Supperclub
 from astra.evals.venues.layouts.tandoor import Tandoor
 from astra.evals.venues.layouts.tapas import Tapas
 from astra.evals.venues.layouts.tavern import Tavern
@@ -67,6 +77,16 @@ _KINDS: list[type[Venue]] = [
     Alehouse,
     Tapas,
     Darts,
+    Izakaya,
+    Creperie,
+    Osteria,
+    Rooftop,
+    Supperclub,
+    Boathouse,
+    Pottery,
+    Carvery,
+    Minigolf,
+    Dimsum,
 ]
 VENUES = {kind.layout: kind for kind in _KINDS}
 LAYOUTS = tuple(VENUES)
