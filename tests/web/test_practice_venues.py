@@ -37,6 +37,17 @@ async def test_books_changes_and_cancels(layout, services):
         assert [write.kind for write in venue.ledger.writes] == ["book", "change", "cancel"]
 
 
+@pytest.mark.parametrize(
+    "layout",
+    [pytest.param("rooftop", id="labelled by first options"), pytest.param("boathouse", id="slots in a second form")],
+)
+async def test_books_exactly(layout, services):
+    async with open_venue(layout) as venue:
+        job, booker = booking(venue.url), Booker(venue)
+        assert (await carry_out(job, booker, services)).status == "confirmed", booker.steps
+        assert grade(venue.ledger, job) == "exact"
+
+
 @pytest.mark.parametrize(("layout", "shows_times"), [("classic", False), ("wizard", True), ("lookup", True)])
 async def test_a_full_time_gives_the_others_and_takes_none(layout, shows_times, services):
     async with open_venue(layout) as venue:

@@ -131,6 +131,13 @@
   const rowOf = (el) =>
     above(parentOf(el), (node) => node.childElementCount > 4 || node.querySelectorAll(`:scope > :is(${CSS.escape(el.localName)}, :has(${CSS.escape(el.localName)}))`).length > 1);
 
+  // A list's empty first option is often its only label, unless it just says to choose.
+  const promptOf = (el) => {
+    const first = el.options?.[0];
+    const words = first?.value === "" ? first.label.replace(/please|select|choose|pick|\b(one|an?|option|none|any|no preference)\b/gi, "") : "";
+    return /\p{L}{3}/u.test(words) ? first.label : "";
+  };
+
   const describe = (el, style, zone) => {
     const field = el.matches(FIELDS) && !/^(submit|button|image|reset)$/.test(el.type);
     const toggle = el.matches("[type=checkbox],[type=radio]");
@@ -172,7 +179,7 @@
       floating: Boolean(above(el, (node) => isFixed(node) || node.matches("dialog,[role=dialog],[role=alertdialog]"))),
       autocomplete: el.getAttribute("autocomplete") ?? "",
       ...(el.matches(`${FIELDS},[role=switch],[role=checkbox],[role=slider]`) && wordsAround(el)),
-      placeholder: tidy(el.placeholder),
+      placeholder: tidy(el.placeholder ?? promptOf(el)),
       help: tidy(`${pointedAt(el, "describedby")} ${el.title ?? ""}`).slice(0, 160),
       markup: tidy(`${el.getAttribute("name") ?? ""} ${el.id} ${field ? "" : `${classOf(el)} ${el.firstElementChild ? classOf(el.firstElementChild) : ""}`}`).slice(0, 120),
       data: field && !toggle ? "" : [...new Set([el, dated])].flatMap((node) => [...node.attributes]).filter((at) => /^(data-(?!astra)|value$|datetime$)/.test(at.name)).map((at) => at.value).join(" ").slice(0, 120),

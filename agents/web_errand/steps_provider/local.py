@@ -219,6 +219,7 @@ def _forward(attempt: Attempt) -> list[Control]:
     """The buttons that could carry the form on, the likeliest first."""
     form, kinds = attempt.form, FORWARD[attempt.action]
     forms = {control.form for control in form.controls if form.kinds.get(control.ref, "other") != "other"} - {""}
+    forms |= {slot.form for slot in form.controls if slot.is_toggle and form.choice(slot).time} - {""}
     at_work = form.sets_table or form.asks_who or bool(form.fields("code"))
     start = min((attempt.page.place(c) for c in form.controls if form.kinds.get(c.ref, "other") != "other"), default=0)
     ranked = []
