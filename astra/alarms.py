@@ -77,7 +77,7 @@ def ring(edit: Edit, alarm: Alarm) -> None:
         return
     if alarm.aloud:
         late = f" (due at {describe_start(alarm.at, edit.wall)}; I was away)" if lateness > LATE else ""
-        parts = {"topic": alarm.topic, "until": edit.now + TOO_LATE}
+        parts = {"topic": alarm.topic, "until": edit.now + TOO_LATE, "reply_to": alarm.source}
         edit.send(
             edit.new_post("reminder", f"Reminder{late}: {alarm.note}").model_copy(update=parts), expected=not late
         )
@@ -87,7 +87,7 @@ def ring(edit: Edit, alarm: Alarm) -> None:
         message = Message(
             id=alarm.id, at=edit.now, author=author, text=alarm.note, to_astra=alarm.asked, topic=alarm.topic
         )
-        edit.keep("message", message)
+        edit.keep("message", message.model_copy(update={"reply_to": alarm.source}))
         chat.heard = chat.addressed = chat.serial
         chat.unread_since = chat.last_heard = edit.now
 

@@ -246,7 +246,8 @@ class Edit:
             if post.kind in ("card", "question", "decision"):
                 self.spoke_up()
             author = Person(id=ASTRA, name="Astra")
-            self.keep("message", Message(id=post.key, at=self.now, author=author, text=post.text, topic=post.topic))
+            logged = Message(id=post.key, at=self.now, author=author, text=post.text, topic=post.topic)
+            self.keep("message", logged.model_copy(update={"reply_to": post.reply_to}))
 
     def new_post(self, kind: Kind, text: str, plan: Plan | None = None) -> Post:
         """A post with a key of its own."""

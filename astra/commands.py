@@ -16,7 +16,6 @@ from astra.intents import (
     Help,
     Hush,
     Intent,
-    MemoryRequest,
     RefusedError,
     ReportBooked,
     Say,
@@ -28,6 +27,7 @@ from astra.intents import (
     Summarise,
 )
 from astra.links import find_links
+from astra.memory.asks import intent_to_forget
 from astra.plans import Fields, Plan
 from astra.posts import plan_of
 from astra.when import resolve_when, when_spans
@@ -67,8 +67,7 @@ def intent_of_command(edit: Edit, message: Message) -> Intent:
         case ("correct", _):
             return AskMemory("feedback")
         case ("forget", words):
-            meanings: dict[str, MemoryRequest] = {"": "forget_that", "that": "forget_that", "me": "forget_me"}
-            return AskMemory(meanings.get(words.lower().strip(" .!"), "forget_about"))
+            return intent_to_forget(words, is_reply=message.reply_to is not None)
         case ("ask", _):
             return SetMode("ask")
         case ("auto", words):

@@ -42,6 +42,8 @@ class Post(BaseModel, frozen=True):
     private_to: str | None = None
     topic: str | None = None
     reply_to: str | None = None
+    part_of: str | None = None
+    """The key of the first post, if a long text takes several."""
     is_poll: bool = False
     """The text is a question and the buttons are its answers, for a channel that has polls of its own."""
     calendar: CalendarEntry | None = None

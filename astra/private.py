@@ -34,10 +34,10 @@ def hold(edit: Edit, post: Post) -> None:
         return
     waiting = [held for held in member.held if not held.until or held.until > edit.now]
     # A leg that starts again asks again, and only its latest question counts.
-    member.held = [
-        *(held for held in waiting if (held.kind, plan_of(held.key)) != (post.kind, plan_of(post.key))),
-        post,
-    ][-MOST_HELD:]
+    rivals = [held for held in waiting if (held.kind, plan_of(held.key)) == (post.kind, plan_of(post.key))]
+    kept = [*(held for held in waiting if held not in rivals or (post.part_of and held.part_of == post.part_of)), post]
+    texts = list(dict.fromkeys(held.part_of or held.key for held in kept))[-MOST_HELD:]
+    member.held = [held for held in kept if (held.part_of or held.key) in texts]
     if not any(held.kind == post.kind for held in waiting):
         need = "I need something from you" if post.kind == "decision" else "I have something for you"
         rows = ((Button(label="Open private chat", data=PRIVATE_CHAT),),)

@@ -14,11 +14,13 @@ from astra.archive import Archive
 from astra.clock import SystemClock
 from astra.errors import BadInputError
 from astra.memory.documents import Documents
-from astra.memory.erasure import Erasure, find_messages, find_person
+from astra.memory.erasure import find_messages, find_person
 from astra.memory.importing import by_members, store_messages
 from astra.memory.log import as_last_edited, whole_log
 from astra.memory.reading import chat_named, person_named
 from astra.memory.shelf import Shelf
+from astra.memory.traces import Erasure
+from astra.runners.telegram.directory import Directory
 from astra.settings import Settings
 from astra.store import open_store
 from astra.transcripts import read_transcript
@@ -34,11 +36,15 @@ class OpenMemory:
     zone: ZoneInfo
 
 
+async def _shelf_named(archive: Archive, name: str) -> Shelf:
+    return Shelf(archive.store, await Directory(archive, []).chat_of(chat_named(name)))
+
+
 @asynccontextmanager
 async def open_memory(settings: Settings, name: str) -> AsyncIterator[OpenMemory]:
     async with open_store(settings.store_url) as store:
-        shelf = Shelf(store, chat_named(name))
         archive = Archive(store, SystemClock(), settings.rules(keyless=settings.model_name is None))
+        shelf = await _shelf_named(archive, name)
         if not await store.revision(shelf.chat):
             raise BadInputError(f"There is no chat called {name}: check --chat, or run `astra memory import`.")
         yield OpenMemory(archive, shelf, (await archive.draft(shelf.chat)).zone)
@@ -60,7 +66,7 @@ async def import_file(
     from astra.tools.models import paid_by
 
     async with open_services(settings) as services:
-        shelf, now = Shelf(services.store, chat_named(name)), datetime.now(UTC)
+        shelf, now = await _shelf_named(services.archive, name), datetime.now(UTC)
         zone = zone or (await services.archive.draft(shelf.chat)).zone
         messages = read_transcript(path, zone, now, date_order)
         if undated := messages[0].at == now:

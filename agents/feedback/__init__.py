@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 
 from astra.agents.feedback.case import Case, Verdict
 from astra.agents.feedback.local import judge
+from astra.agents.feedback.matters import is_wrong_too, restates
 from astra.agents.judgment import read_prompt, typed_agent
 from astra.agents.memory_keeper import Keeper, RunAgent
 from astra.agents.running import run_agent
@@ -73,12 +74,20 @@ async def _displaced_by(shelf: Shelf, wrong: Fact) -> Fact | None:
     return None
 
 
+async def _to_restore(shelf: Shelf, wrong: Fact, remark: Said) -> Fact | None:
+    earlier = await _displaced_by(shelf, wrong)
+    while earlier and is_wrong_too(earlier, wrong, remark.text):
+        before = await _displaced_by(shelf, earlier)
+        earlier = before if before and before.id < earlier.id else None  # a restored fact may point forwards
+    return earlier
+
+
 async def _amend(shelf: Shelf, case: Case, verdict: Verdict, by_model: bool) -> list[Example]:
     documents, remark, shown = case.documents, case.remark, {said.key: said for said in [*case.messages, case.remark]}
     lesson, examples = clipped(verdict.lesson or remark.text, LONGEST_EXAMPLE), []
     for fact in (fact for fact in case.facts if fact.id in verdict.wrong_facts):
         owner = GROUP if documents.of(GROUP).fact(fact.id) else remark.person
-        restored = None if verdict.text or verdict.kind != "wrong" else await _displaced_by(shelf, fact)
+        restored = None if verdict.text or verdict.kind != "wrong" else await _to_restore(shelf, fact, remark)
         why = f"{remark.name} corrected it."
         documents.record(owner, Difference(before=fact, after=restored, why=why, sources=(remark.key,)))
         if verdict.kind == "wrong":
@@ -141,7 +150,8 @@ async def retract_from_afar(services: Services, shelf: Shelf, zone: ZoneInfo, re
         case = await _open_case(services, shelf, zone, remark, from_afar=True)
         verdict, _ = await _judged(services, case, None)
         own = case.documents.of(remark.person).facts
-        wrong = [fact for fact in own if fact.id in verdict.wrong_facts]
+        # New words stay in private, so a need that they only repeat would be lost here.
+        wrong = [fact for fact in own if fact.id in verdict.wrong_facts and not restates(verdict.text, fact)]
         if not wrong or verdict.kind not in ("wrong", "outdated"):
             break
         examples = []

@@ -3,14 +3,14 @@
 import re
 
 from astra.agents.feedback.case import Case, Verdict
-from astra.memory.documents import Fact
+from astra.agents.feedback.matters import content_of, denied_in, denies, fact_meant
+from astra.memory.needs import subjects_of
 from astra.memory.words import terms_of
 from astra.tools.memory.filer import supersedes
 from astra.tools.memory.requests import request_in, without_address
 from astra.tools.memory.statements import ONE_AT_A_TIME, likeliest_topic, statements_in
 
 _OF_ONESELF = re.compile(r"\b(?:i|im|ive|my|we|our)\b.*", re.IGNORECASE | re.DOTALL)
-_DENIED = re.compile(r"(?:\b(?:not|never|no longer)\b|n['’]?t\b)([^,.;!]*)", re.IGNORECASE)
 _ONCE_TRUE = re.compile(r"\b(?:any ?more|no longer|out of date|outdated|used to|these days|moved)\b", re.IGNORECASE)
 FEWEST_TERMS_THAT_NAME_A_FACT = 3
 
@@ -19,25 +19,16 @@ def _shared(one: str, other: str) -> int:
     return len(set(terms_of(one)) & set(terms_of(other)))
 
 
-def fact_meant(facts: list[Fact], words: str) -> Fact | None:
-    """The one fact that shares the most words, or None if none does or two tie."""
-    scored = sorted(((_shared(words, fact.clause or fact.text), fact.id) for fact in facts), reverse=True)
-    if not scored or not scored[0][0] or (len(scored) > 1 and scored[1][0] == scored[0][0]):
-        return None
-    return next(fact for fact in facts if fact.id == scored[0][1])
-
-
 def _wrong(case: Case, words: str) -> Verdict:
     statements = statements_in(words)
     stated = next((one for one in statements if one.kind != "ended" and not _is_denial(one.clause, case)), None)
     wrong = [fact for fact in case.facts if any(supersedes(one, fact) for one in statements)]
     if not wrong:
-        # "I'm not allergic to nuts" must not take away an allergy to sesame for the one word that they share.
-        about = " ".join(_DENIED.findall(words)) or ("" if stated else words)
-        meant = fact_meant(case.facts, re.sub(r"(?i)allerg\w+", "", about))
+        meant = fact_meant(case.facts, words, or_named=not stated)
         same_topic = [fact for fact in case.facts if stated and fact.topic == stated.topic in ONE_AT_A_TIME]
         wrong = [meant] if meant else same_topic
-    if not wrong and not statements and len(terms_of(words)) < FEWEST_TERMS_THAT_NAME_A_FACT:
+    names_nothing = not (statements or subjects_of(words) or content_of(denied_in(words)))
+    if not wrong and names_nothing and len(terms_of(words)) < FEWEST_TERMS_THAT_NAME_A_FACT:
         wrong = sorted((fact for fact in case.facts if case.latest.intersection(fact.sources)), key=lambda f: f.id)[-1:]
     if not wrong and not stated:
         return Verdict(kind="unclear")
@@ -49,8 +40,8 @@ def _wrong(case: Case, words: str) -> Verdict:
 
 def _is_denial(clause: str, case: Case) -> bool:
     """ "I don't drive" states a fact, but "I don't live in Leeds" only denies one that is filed."""
-    meant = fact_meant(case.facts, " ".join(_DENIED.findall(clause)))
-    return meant is not None and not _DENIED.search(meant.clause or meant.text)
+    meant = fact_meant(case.facts, clause)
+    return meant is not None and not denies(meant.clause or meant.text)
 
 
 def _missed(case: Case, words: str) -> Verdict:
@@ -73,7 +64,7 @@ def judge(case: Case) -> Verdict:
             return Verdict(kind=wish, text=f"They said: “{words}”")
         case "missed":
             return _missed(case, words)
-        case None if any(one.kind != "ended" for one in statements_in(words)) and not _DENIED.search(words):
+        case None if any(one.kind != "ended" for one in statements_in(words)) and not denies(words):
             return _missed(case, words)
         case _:
             return _wrong(case, words)

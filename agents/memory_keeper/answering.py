@@ -10,10 +10,11 @@ from astra.agents.memory_keeper.forgetting import last_said, said_about
 from astra.agents.services import Services
 from astra.chats import Ask, Chat
 from astra.events import Person
+from astra.memory.asks import CONFIRM_FORGETTING, says_forget_me
 from astra.memory.documents import Documents, vital_first
 from astra.memory.erasure import WHAT_REMAINS, find_messages, find_person
 from astra.memory.live import forget, publish
-from astra.memory.log import HEARD, Said, read_back
+from astra.memory.log import HEARD, Said, read_back, whole_log
 from astra.memory.masking import masked
 from astra.memory.reading import sources_of
 from astra.memory.shelf import Shelf
@@ -74,12 +75,15 @@ class Answerer:
             return Answer()  # it has been erased
         match self.ask.request:
             case "show":
-                return await self._show()
+                return await self._show(remark)
             case "recall":
                 return await self._recall(remark)
             case "feedback":
                 return await self._correct(remark)
+            case "forget_that" | "forget_about" if says_forget_me(remark.text):
+                return Answer(CONFIRM_FORGETTING)
             case "forget_that":
+                log = await whole_log(self._shelf(self.chat)) if self.ask.about else log
                 return await self._forget_messages(remark, {self.chat.id: last_said(log, remark, self.ask.about)})
             case "forget_about":
                 chats = [self.chat, *await self._groups()]
@@ -88,11 +92,11 @@ class Answerer:
             case other:
                 assert_never(other)
 
-    async def _show(self) -> Answer:
+    async def _show(self, remark: Said) -> Answer:
         lines = []
         for chat in (*await self._groups(), self.chat):
             keeper = self._keeper(chat)
-            await keeper.catch_up(HEARD, patient=True)
+            await keeper.catch_up(HEARD, before=remark.key if chat is self.chat else None)
             document = (await Documents.load(keeper.shelf)).of(self._person)
             messages = await sources_of(keeper.shelf, document)
             if document.facts:

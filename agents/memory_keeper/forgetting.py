@@ -1,9 +1,9 @@
 """Which of a person's messages they mean by "forget that" or "forget what I said about my knee"."""
 
-from astra.events import Person
+from astra.events import ASTRA, Person
 from astra.members import is_same_person
 from astra.memory.documents import VERSION, Topic, Version
-from astra.memory.log import Said, whole_log
+from astra.memory.log import HEARD, Said, exported_id, kind_of, whole_log
 from astra.memory.shelf import Shelf
 from astra.memory.words import terms_of
 from astra.tools.memory.requests import matter_in, request_in
@@ -21,10 +21,18 @@ _MATTERS: dict[str, tuple[Topic, ...]] = {
 
 def last_said(log: list[Said], remark: Said, about: str | None) -> list[Said]:
     """The message that is pointed at, or else their last. Nobody can have another's message erased."""
-    if pointed := [said for said in log if said.id == about and said.own_words]:
+    heard = [said for said in log if kind_of(said.key) == HEARD and said.key < remark.key]
+    own = [said for said in heard[-RECENT_ENOUGH:] if said.author == remark.author and _tells_something(said)]
+    if about is None:
+        return own[-1:]
+    pointed = [said for said in heard if said.id == about]
+    if pointed and pointed[-1].author == ASTRA:  # it stands for the message that it answers
+        answered = [said for said in heard if said.id == pointed[-1].reply_to and said.author == remark.author]
+        return list(filter(_tells_something, answered)) or own[-1:]
+    if pointed:
         return [said for said in pointed if said.author == remark.author]
-    before = [said for said in log if said.key < remark.key][-RECENT_ENOUGH:]
-    return [said for said in before if said.author == remark.author and _tells_something(said)][-1:]
+    imported = [said for said in log if said.id == exported_id(about) != about and said.author == remark.author]
+    return imported if len(imported) == 1 else []
 
 
 def _tells_something(said: Said) -> bool:

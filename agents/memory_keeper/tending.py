@@ -35,8 +35,9 @@ async def _answer(services: Services, chat: Chat, ask: Ask) -> None:
         edit.chat.asks.remove(ask)
         if answer.aloud:
             edit.answer(Origin(ask.member, ask.message, "local", topic=ask.topic), answer.aloud)
-        for text in answer.in_private:
-            edit.say("answer", text, private_to=ask.member)
+        parts = [edit.new_post("answer", text) for text in answer.in_private]
+        for part in parts:
+            edit.send(part.model_copy(update={"private_to": ask.member, "part_of": parts[0].key}), expected=True)
 
     await publish(services.archive, chat.id)
     await services.archive.edit(chat.id, reply)
@@ -44,8 +45,11 @@ async def _answer(services: Services, chat: Chat, ask: Ask) -> None:
 
 async def _keep_up(services: Services, chat: Chat, asleep: bool) -> None:
     shelf, zone = Shelf(services.store, chat.id), chat.zone or services.settings.tz
+    # Talk that seems idle may hold an allergy in another language, which a live plan cannot wait for.
+    patient = not asleep or all(plan.cancelled for plan in chat.plans)
+    keeper = Keeper(services, shelf, zone, services.model)
     # Only what a turn has read: an unread message may be a correction, or a request to forget.
-    await Keeper(services, shelf, zone, services.model).catch_up(HEARD, patient=True, before=serial_key(chat.read + 1))
+    await keeper.catch_up(HEARD, patient=patient, before=serial_key(chat.read + 1))
     await publish(services.archive, chat.id)
     upkeep = Upkeep(services, shelf, zone, services.model)
     await (upkeep.fall_asleep() if asleep else upkeep.keep_within_budget())

@@ -1,10 +1,11 @@
 """What a chat wants of its memory. A turn only notes it; the work is done beside the turns, so that it delays none."""
 
+import re
 from datetime import datetime, timedelta
 
 from astra.chats import Ask, Chat, Edit, Pin
 from astra.events import ANONYMOUS
-from astra.intents import AskMemory, Origin, PinNote, RefusedError
+from astra.intents import AskMemory, Origin, PinNote, RefusedError, Say
 from astra.memory.words import clipped
 
 ASLEEP_AFTER = timedelta(minutes=30)
@@ -13,6 +14,36 @@ TENDED_EVERY = 100
 MOST_ASKS = 20
 MOST_PINS = 12
 LONGEST_PIN = 240
+CONFIRM_FORGETTING = "To erase all that I have of you, which cannot be undone, send: /forget me"
+
+_COURTESY = re.compile(r"\b(?:please|pls|plz|thanks|thank you|now|sorry|astra|completely|entirely|for good)\b")
+_FORGET_ME = re.compile(r"\bforget\W+(?:(?:all|everything|about)\s+)*(?:me|myself|us)\b", re.IGNORECASE)
+_EVERYTHING = re.compile(
+    r"(?:(?:it|all|everything|of|my|the|data|messages|history|that|you|i|ve|know|have|said|about|on|me|myself) ?)+"
+)
+_THAT = re.compile(r"(?:(?:that|this|it|the last|my last|last)(?: one| message)?|what i just said)?")
+
+
+def says_forget_me(text: str) -> bool:
+    """What follows "forget me" is no matter to erase: "forget me for Friday" gives up a seat."""
+    return bool(_FORGET_ME.search(text))
+
+
+def intent_to_forget(words: str, *, is_reply: bool) -> AskMemory | Say:
+    """Reads what follows /forget. All of a person goes only for the plain words that ask for it."""
+
+    def plain(text: str) -> str:
+        return " ".join(re.findall(r"\w+", _COURTESY.sub("", text.lower())))
+
+    whole, opening = plain(words), plain(words.partition(",")[0])
+    if whole in ("me", "about me", "myself"):
+        return AskMemory("forget_me")
+    points = is_reply and whole.startswith(("this ", "that "))
+    if points or _THAT.fullmatch(opening or whole):
+        return AskMemory("forget_that")
+    if says_forget_me(f"forget {whole}") or _EVERYTHING.fullmatch(whole):
+        return Say(CONFIRM_FORGETTING)
+    return AskMemory("forget_about")
 
 
 def ask(edit: Edit, intent: AskMemory, origin: Origin) -> None:

@@ -1,77 +1,28 @@
 """Erases messages, and everything in memory that was made from them."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
 
-from astra.events import ALARM, ASTRA, Person
+from astra.events import ASTRA, Person
 from astra.members import is_same_person
 from astra.memory.documents import DOCUMENT, GROUP, VERSION, Difference, Document, Fact, Version
 from astra.memory.examples import EXAMPLE, Example
-from astra.memory.log import HEARD, Said, kind_of, read_log, whole_log
-from astra.memory.markers import MARKER, Marker, message_keys, person_keys
+from astra.memory.log import HEARD, kind_of, read_log, whole_log
+from astra.memory.markers import mark
 from astra.memory.needs import is_standard_need
 from astra.memory.recent import RECENT, load_recent
 from astra.memory.shelf import Change, Shelf
 from astra.memory.summaries import DIGEST_MARK, SUMMARY, Line, Summary, digests_of, heaviest, line_of, size_of
+from astra.memory.traces import Erasure
 from astra.memory.vectors import VECTORS, Block
-from astra.memory.words import STOP_WORDS, words_of
 from astra.turns import TurnRecord
 
 WHAT_REMAINS = (
     "What remains: the messages in the chat app itself, other people's quotes and mentions, live bookings with their"
     " contact details, any backup or export made earlier, and the model provider's copies of what was sent to it."
 )
-SHORTEST_TELLING_WORD = 4
 ERASED = "(erased)"
-
-
-@dataclass
-class Erasure:
-    """What is to go: some messages or, with `person`, all of someone."""
-
-    log: dict[str, Said]
-    messages: dict[str, Said]
-    person: Person | None = None
-    telling: set[str] = field(default_factory=set)
-    """The words that only those messages held."""
-
-    @classmethod
-    def of(cls, log: Sequence[Said], chosen: Callable[[Said], bool], person: Person | None = None) -> "Erasure":
-        erasure = cls({said.key: said for said in log}, {said.key: said for said in log if chosen(said)}, person)
-        ids = erasure.ids
-        erasure.messages |= {said.key: said for said in log if kind_of(said.key) == HEARD and said.id in ids}
-        words = {word for said in erasure.messages.values() for word in words_of(said.text)} - STOP_WORDS
-        erasure.telling = {word for word in words if len(word) >= SHORTEST_TELLING_WORD or not word.isascii()}
-        for said in log:
-            if said.author not in (ASTRA, ALARM) and said.key not in erasure.messages:
-                erasure.telling.difference_update(words_of(said.text))
-        astras = (said for said in log if said.author in (ASTRA, ALARM))
-        erasure.messages |= {said.key: said for said in astras if erasure.echoes(said.text)}
-        return erasure
-
-    @property
-    def ids(self) -> set[str]:
-        """Of the heard messages. Each wording of an edited message is stored under the same id."""
-        return {said.id for said in self.messages.values() if kind_of(said.key) == HEARD}
-
-    def quotes(self, text: str | None) -> bool:
-        return not self.telling.isdisjoint(words_of(text or ""))
-
-    def echoes(self, text: str | None) -> bool:
-        """Whether it quotes the messages or names the person."""
-        names = set(words_of(self.person.name)) - STOP_WORDS if self.person else set()
-        return self.quotes(text) or not names.isdisjoint(words_of(text or ""))
-
-    def has_words_of(self, person: Person) -> bool:
-        return any(is_same_person(said.person, person) for said in self.messages.values())
-
-    def cites(self, sources: Iterable[str]) -> bool:
-        return any(key in self.messages for key in sources)
-
-    def is_of(self, person: Person) -> bool:
-        return self.person is not None and person != GROUP and is_same_person(self.person, person)
 
 
 def _lines_left(erasure: Erasure, lines: Sequence[Line], *, digests_read_it: bool) -> list[Line]:
@@ -171,17 +122,6 @@ async def _scrub_one_block(change: Change, shelf: Shelf, key: str, erasure: Eras
         _scrub_block(change, key, block, erasure.messages.__contains__)
 
 
-def _mark(change: Change, shelf: Shelf, erasure: Erasure, now: datetime) -> None:
-    members = [said for said in erasure.messages.values() if said.author != ASTRA]
-    if erasure.person:
-        people = {erasure.person, *(said.person for said in members)}
-        keys = [key for person in people for key in person_keys(shelf, person, marking=True)]
-    else:
-        keys = [key for said in members for key in message_keys(shelf, said.person, said.id, said.at, marking=True)]
-    for key in keys:
-        change.set(MARKER, key, Marker(at=now))
-
-
 async def find_messages(shelf: Shelf, keys: Iterable[str]) -> Erasure:
     wanted = set(keys)
     return Erasure.of(await whole_log(shelf), lambda said: said.key in wanted)
@@ -203,8 +143,8 @@ async def erase(shelf: Shelf, erasure: Erasure, now: datetime) -> int:
 
     async def work(change: Change) -> int:
         for said in await read_log(shelf, HEARD, after=last_heard):
-            if erasure.echoes(said.text) if said.author == ASTRA else erasure.is_of(said.person):
-                erasure.messages[said.key] = said
+            if erasure.drew(said) if said.author == ASTRA else erasure.is_of(said.person):
+                erasure.add([said])
         facts = await _scrub_documents(change, shelf, erasure)
         digests = await _scrub_summaries(change, shelf, erasure)
         await _scrub_turns(change, shelf, erasure)
@@ -214,7 +154,7 @@ async def erase(shelf: Shelf, erasure: Erasure, now: datetime) -> int:
             )
         for key in erasure.messages:
             change.remove(kind_of(key), key)
-        _mark(change, shelf, erasure, now)
+        mark(change, shelf, [one for one in erasure.messages.values() if one.author != ASTRA], erasure.person, now)
         change.progress.erasures += 1
         return facts
 

@@ -5,20 +5,21 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import partial
 
 from astra.events import ASTRA, BY_NAME, Message
-from astra.memory.log import IMPORTED, Said, imported_key, whole_log
-from astra.memory.markers import MARKER, Marker, message_keys, person_keys
+from astra.memory.log import IMPORTED, Said, exported_id, imported_key, whole_log
+from astra.memory.markers import MARKER, WIDEST_ZONE_GAP, Marker, was_erased
 from astra.memory.shelf import Change, Progress, Shelf, StaleError
 
 MESSAGES_A_COMMIT = 400
 LONGEST_MESSAGE = 65_536
 """WhatsApp's own limit, and the higher of the two apps'."""
-WIDEST_ZONE_GAP = timedelta(hours=26)
 
 _ODD_SPACE = re.compile("[\u00a0\u2009\u202f]")
+_BOT_AFTER_A_COMMAND = re.compile(r"^(/\w+)@\w+")
+_BOT = re.compile(r"@\w+bot\b", re.IGNORECASE)
 
 
 @dataclass
@@ -33,7 +34,9 @@ def _plain(text: str) -> str:
 
 
 def _content(at: datetime, text: str) -> int:
-    return hash((at.timestamp() // 60, " ".join(_plain(text).split())))
+    """The same for a message as it was exported and as it was heard, which rewrites a bot's handle and odd letters."""
+    heard = unicodedata.normalize("NFKC", _BOT.sub("Astra", _BOT_AFTER_A_COMMAND.sub(r"\1", text[:LONGEST_MESSAGE])))
+    return hash((at.timestamp() // 60, " ".join(heard.split())))
 
 
 def by_members(messages: Iterable[Message], bot_id: str | None = None) -> list[Message]:
@@ -48,7 +51,7 @@ class _Known:
         self._contents = Counter(_content(said.at, said.text) for said in log)
         self._by_id: dict[tuple[str, str], list[Said]] = {}
         for said in log:
-            self._by_id.setdefault((said.id, said.author), []).append(said)
+            self._by_id.setdefault((exported_id(said.id), said.author), []).append(said)
         self._undated = undated
 
     def has(self, message: Message) -> bool:
@@ -56,7 +59,7 @@ class _Known:
         if self._contents[content] > 0:
             self._contents[content] -= 1  # the same "ok" twice in a minute is two messages
             return True
-        for said in self._by_id.get((message.id, message.author.id), ()):
+        for said in self._by_id.get((exported_id(message.id), message.author.id), ()):
             shifted = self._undated or abs(said.at - message.at) <= WIDEST_ZONE_GAP
             edited = said.at == message.at and not said.author.startswith(BY_NAME)  # only an account's ids are real
             if edited or (shifted and said.text == _plain(message.text)):
@@ -66,15 +69,12 @@ class _Known:
 
 async def _unseen(shelf: Shelf, messages: Sequence[Message], undated: bool) -> tuple[list[Message], Imported]:
     known, tally = _Known(await whole_log(shelf), undated), Imported()
-    markers = {key async for key, _ in shelf.scan(MARKER, Marker)}
+    markers = {key: marker async for key, marker in shelf.scan(MARKER, Marker)}
     unseen = []
     for message in messages:
-        author = message.author
         if known.has(message):
             tally.known += 1
-        elif markers and markers.intersection(
-            person_keys(shelf, author) + message_keys(shelf, author, message.id, message.at)
-        ):
+        elif markers and was_erased(shelf, markers, message, undated=undated):
             tally.erased += 1
         else:
             unseen.append(message)

@@ -11,10 +11,11 @@ from astra.chats import Chat, Edit, Member, Needs
 from astra.events import Person
 from astra.members import SPOKEN_FOR
 from astra.memory.documents import GROUP, Documents
-from astra.memory.erasure import ERASED, Erasure, erase
+from astra.memory.erasure import ERASED, erase
 from astra.memory.needs import needs_in
 from astra.memory.shelf import Shelf
 from astra.memory.speaking import speaking_of
+from astra.memory.traces import Erasure
 from astra.plans import Plan
 from astra.posts import Outgoing, plan_of
 from astra.store import Record
@@ -73,6 +74,11 @@ def _scrub_plan(plan: Plan, erasure: Erasure, members: set[str], *, ended: bool)
         plan.poll.question = ERASED
     plan.question, plan.notice = (None if erasure.echoes(text) else text for text in (plan.question, plan.notice))
     plan.refused = [move for move in plan.refused if not quotes(move)]
+    plan.availability = {
+        who: stated
+        for who, stated in plan.availability.items()
+        if who not in members and stated.source not in erasure.ids
+    }
     if not held:
         plan.warned = plan.asked_on_card = None
     if ended:
@@ -106,7 +112,8 @@ def _scrub_state(edit: Edit, erasure: Erasure) -> None:
         ids.get(who, who): Member(name=NAMELESS) if who in ids else one for who, one in chat.members.items()
     }
     for who, member in chat.members.items():
-        member.held = [post for post in member.held if not erasure.quotes(post.text)]
+        own = erasure.has_words_of(Person(id=who, name=member.name))
+        member.held = [post for post in member.held if not (erasure.repeats if own else erasure.quotes)(post.text)]
         if who in members:  # their seat stays, so that no booking changes behind the group's back
             chat.members[who] = Member(name=NAMELESS, admin=member.admin, left=member.left)
     chat.needs = [one for one in chat.needs if not erasure.is_of(one.person)]
@@ -115,8 +122,10 @@ def _scrub_state(edit: Edit, erasure: Erasure) -> None:
             one.needs = [need for need in one.needs if not erasure.quotes(need)]
     chat.rounds = [one for one in chat.rounds if not any(map(erasure.quotes, _places_in(one)))]
     chat.links = {name: url for name, url in chat.links.items() if not erasure.quotes(f"{name} {url}")}
-    chat.checks = [one for one in chat.checks if not any(map(erasure.quotes, _places_in(one)))]
-    chat.alarms = [alarm for alarm in chat.alarms if not erasure.quotes(alarm.note)]
+    checks = (one for one in chat.checks if one.source not in erasure.ids)
+    chat.checks = [one for one in checks if not any(map(erasure.quotes, _places_in(one)))]
+    chat.alarms = [one for one in chat.alarms if one.source not in erasure.ids and not erasure.quotes(one.note)]
+    chat.slept_through = [one for one in chat.slept_through if one not in erasure.ids]
     chat.todos = {key: text for key, text in chat.todos.items() if not erasure.echoes(text)}
     chat.pins = [pin for pin in chat.pins if pin.source not in erasure.ids and not erasure.echoes(pin.text)]
     chat.deeds = [deed for deed in chat.deeds if not erasure.echoes(deed.text)]
@@ -136,7 +145,8 @@ async def _scrub_records(archive: Archive, chat_id: str, erasure: Erasure) -> No
         _rename(plan, _names_they_gave(chat, erasure))
         put += [Record("plan", key, plan.model_dump_json())] if plan != before else []
     for key, entry in (await archive.read(chat_id, "outbox", Outgoing)).items():
-        if entry.post.kind in ("answer", "reminder", "question") and erasure.quotes(entry.post.text):
+        drawn = entry.post.reply_to in erasure.ids or erasure.repeats(entry.post.text)
+        if drawn and entry.post.kind in ("answer", "reminder", "question"):
             delete.append(("outbox", key))
     needed = {booking.evidence for plan in chat.plans for booking in plan.live_bookings}
     async for key, evidence in Shelf(archive.store, chat_id).scan("evidence", Evidence):

@@ -53,6 +53,12 @@ def imported_key(number: int) -> str:
     return IMPORTED_MARK + serial_key(number)
 
 
+def exported_id(message_id: str) -> str:
+    """The id that an export gives a heard message. Only a supergroup numbers its messages alike for every account."""
+    address, _, number = message_id.partition(":")
+    return number if number and address.startswith("-100") else message_id
+
+
 def kind_of(key: str) -> str:
     return IMPORTED if key.startswith(IMPORTED_MARK) else HEARD
 

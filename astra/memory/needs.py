@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from astra.memory.documents import Fact
-from astra.memory.words import clipped
+from astra.memory.words import NEGATED_VERB, clipped
 
 LONGEST_NEED = 80
 
@@ -36,7 +36,7 @@ RIVAL_DIETS = frozenset(("vegan", "vegetarian", "pescatarian", "meat"))
 """Nobody keeps two of these, so a newer one ends an older."""
 
 _AVOIDS = re.compile(
-    r"\b(?:no|not|never|\w+n['’]?t|cannot|dun|avoids?|off|up|stopped|quit|intolerant|without|allergic)\b(.*)"
+    rf"\b(?:no|not|never|{NEGATED_VERB}|dun|avoids?|off|up|stopped|quit|intolerant|without|allergic)\b(.*)"
 )
 _EXCEPTION = re.compile(r"\b(?:but|except|though|although|is fine|are fine)\b.*|,\s*not\b.*")
 _NO_MORE = r"(?<!not )(?<!no longer )(?<!was )(?<!used to be )"
@@ -44,6 +44,9 @@ _NO_MORE = r"(?<!not )(?<!no longer )(?<!was )(?<!used to be )"
 _DISOWNS = re.compile(
     rf"\b(?:not|no longer|never been) (?:actually |really |even |a )*(?:allergic|{'|'.join(_DIETS.values())})\b"
     r"|\bdo(?:n['’]?t| not) have (?:\w+ ){0,3}allerg|\b(?:outgr[eo]wn?|gr[eo]wn? out of)\b"
+)
+_DOES_NOT_EAT = re.compile(
+    rf"(?:\b(?:not|never|no longer)|{NEGATED_VERB})(?: \w+){{0,2}}? (?:eat|touch|hav|drink|do\b|tolerat|handl|stomach)"
 )
 
 _MEAT = r"steak\w*|bbq|barbecue|grill|smokehouse|churrasc\w+|chicken|ribs|wings"
@@ -74,6 +77,11 @@ def subjects_of(text: str) -> set[str]:
 
 def disowns_a_need(text: str) -> bool:
     return bool(_DISOWNS.search(text.casefold()))
+
+
+def avoids_a_food(text: str) -> bool:
+    """ "I can't eat shellfish" has a denial's form, and yet bears an allergy out."""
+    return bool(_DOES_NOT_EAT.search(text.casefold())) and not disowns_a_need(text)
 
 
 def _in_words(text: str, topic: str) -> list[str]:

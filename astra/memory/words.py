@@ -18,6 +18,9 @@ own same she should so some such than that the their theirs them then there thes
 until up ur us very was we were what when where which while who whom whose why will with wo would you your yours"""
 STOP_WORDS = frozenset(_STOP_WORDS.split())
 
+NEGATED_VERB = r"\b(?:\w+n['’]t|(?:do|does|did|ca|wo|is|are|was|were|have|has|had|ai|could|would|should)nt|cannot)\b"
+"""With or without its apostrophe, and never a word such as "student"."""
+
 
 def words_of(text: str) -> list[str]:
     """In lower case, without accents. Scripts that have no spaces give each character and each pair."""

@@ -1,5 +1,6 @@
 """Which Telegram chats there are, and which of them are served. It is kept in the store, as a chat of its own."""
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -75,6 +76,11 @@ class Directory:
 
     async def group(self, address: int) -> Group:
         return await self.archive.get(DIRECTORY, "group", str(address), Group) or Group(addresses=[address])
+
+    async def chat_of(self, name: str) -> str:
+        """Astra's id for a chat that may be named by a later address."""
+        is_group = re.fullmatch(rf"{DIRECTORY}:-\d+", name)
+        return (await self.group(first_address(name))).chat if is_group else name
 
     async def save(self, group: Group) -> None:
         await self.archive.write(

@@ -6,15 +6,17 @@ from datetime import timedelta
 import pytest
 
 from astra import inbox
+from astra.agents.memory_keeper.tending import tend_memory
 from astra.agents.services import open_services
 from astra.agents.typed_chat import TypedChat, without_waiting
-from astra.chats import Chat, Member, Needs
+from astra.chats import Ask, Chat, Member, Needs
 from astra.clock import ShiftedClock
 from astra.diets import booking_notes
 from astra.events import Message
 from astra.memory.asks import MOST_PINS
 from astra.memory.erasure import find_person
 from astra.memory.live import forget
+from astra.memory.log import whole_log
 from astra.memory.recent import load_short_term
 from astra.memory.shelf import Shelf
 from astra.memory.summaries import SUMMARY, Summary
@@ -23,7 +25,7 @@ from astra.settings import Settings
 from astra.transcripts.typed import Line, known_by_name
 from tests.gemini import call, reply, text
 from tests.memory.conftest import START, on_disk
-from tests.memory.scripts import prompt_of
+from tests.memory.scripts import draft, edit, edits, prompt_of
 
 CRAB = "dinner friday at 7? The Crab Shack https://crab.example/"
 
@@ -123,6 +125,51 @@ async def test_forget_me_reaches_plans_reminders_and_cards(friends, tmp_path):
     assert "What remains" in shown
 
 
+async def test_forget_me_reaches_what_was_made_of_words_that_others_used_too(friends):
+    archive, chat = friends.services.archive, friends.shelf.chat
+    await friends.say("Tom", CRAB)
+    await friends.say("Tom", "my sister is pregnant and had an HIV test, then a scan")
+    await friends.say("Mia", "I can't do saturday or sunday")
+    await friends.say("Mia", "/remind in 1 hour scan")
+    await friends.say("Mia", "/remind friday 5pm HIV test")
+    assert "Reminder: scan" in await friends.say("Mia", "/correct remember that I'm pregnant", minutes=61)
+    await friends.say("Mia", "haha")
+    before = await archive.load(chat)
+    assert before.alarms and before.plans[0].availability and before.slept_through
+    await forget(archive, chat, await find_person(friends.shelf, known_by_name("Mia")))
+    after = await archive.load(chat)
+    assert (after.alarms, after.plans[0].availability, after.slept_through) == ([], {}, [])
+    left = [said.name for said in await whole_log(friends.shelf) if "pregnant" in said.text or "scan" in said.text]
+    assert left == ["Tom"]
+
+
+@pytest.mark.parametrize("occasion", ["a question", "a live plan"])
+async def test_talk_that_seems_idle_is_read_by_the_model_when_it_matters(modelled, gemini, occasion):
+    services, chat = modelled.services, modelled.shelf.chat
+    said = await modelled.says("Mia", "soy alérgica al marisco")
+
+    async def sleep(**state):
+        heard = {
+            "heard": int(said.key),
+            "enshrined": 0,
+            "last_heard": said.at,
+            "members": {said.author: Member(name="Mia")},
+        }
+        await services.archive.edit(chat, lambda edit: vars(edit.chat).update(heard | state))
+        await modelled.mark_read()
+        await tend_memory(chat, services, asleep=True)
+
+    await sleep()
+    assert gemini.requests == []
+    gemini.will(draft(), edits(edit("Mia", "add", ["marisco"], topic="allergy", text="Allergic to shellfish")))
+    if occasion == "a question":
+        remark = await modelled.says("Mia", "/memory", to_astra=True)
+        await sleep(asks=[Ask(request="show", member=said.author, message=remark.id, about=None, topic=None)])
+    else:
+        await sleep(plans=[Plan(id="p1", proposer=said.author, touched=START, activity="dinner")])
+    assert [one.needs for one in (await services.archive.load(chat)).needs] == [["allergic to shellfish"]]
+
+
 async def test_forget_me_reaches_those_whom_only_they_had_named(gemini, tmp_path):
     async with opened() as friends:
         proposal = call("propose_plan", message=1, activity="dinner", venue="Lotus Garden")
@@ -157,6 +204,8 @@ async def test_words_that_only_sound_like_it_erase_nothing(friends, tmp_path):
         "astra forget me for tonight",
         "astra forget about me, I'm ill",
         "astra remove me",
+        "/forget me for Friday",
+        "/forget everything",
         "astra forget the pizza thing",
     ):
         assert "erased" not in await friends.say("Mia", line)

@@ -2,6 +2,9 @@ import json
 import logging
 from datetime import timedelta
 
+from astra.agents.memory_keeper import answering
+from astra.runners.memory import open_memory
+from astra.settings import load_settings
 from tests.memory.conftest import on_disk
 from tests.telegram.live import stored
 
@@ -79,3 +82,23 @@ async def test_an_edit_replaces_the_fact_and_a_reply_erases_only_ones_own_messag
     assert on_disk(live.home, "cashews")
     await live.say(live.tom, "/forget", reply_to=said)
     assert on_disk(live.home, "walnuts", "cashews") == []
+
+
+async def test_a_long_answer_waits_whole_for_a_private_chat(live, monkeypatch):
+    monkeypatch.setattr(answering, "LONGEST_POST", 60)
+    facts = ["I live in Otley", "I'm vegan", "I have a spaniel", "I'm allergic to sesame"]
+    for line in (*facts, "/memory", "/memory"):
+        await live.say(live.tom, line)
+    held = [post.text for post in live.state.members[str(live.tom.id)].held]
+    assert [sum(f"• “{fact}”" in text for text in held) for fact in facts] == [1, 1, 1, 1]
+    assert len(held) > len(facts)
+
+
+async def test_the_command_line_finds_a_group_by_its_id_as_a_supergroup(idle):
+    club = idle.add_group("Club", supergroup=False)
+    live = await idle.start()
+    await live.say(live.tom, "hello", club)
+    current = club.upgrade()
+    await live.settle()
+    async with open_memory(load_settings(), str(current)) as opened:
+        assert opened.shelf.chat == live.chats[club] != f"telegram:{current}"

@@ -8,7 +8,7 @@ from dataclasses import replace
 from astra.memory.documents import GROUP, LONGEST_FACT, Amendment, Document, Documents, Fact, Topic, UnfoundedError
 from astra.memory.examples import Example
 from astra.memory.log import Said
-from astra.memory.needs import RIVAL_DIETS, disowns_a_need, subjects_of
+from astra.memory.needs import RIVAL_DIETS, avoids_a_food, disowns_a_need, subjects_of
 from astra.memory.words import STOP_WORDS, terms_of, words_of
 from astra.tools.local.encoder import embed
 from astra.tools.memory.heads import plain
@@ -58,7 +58,8 @@ def supersedes(statement: Statement, fact: Fact) -> bool:
             return bool(had) and had <= has and disowns_a_need(new)  # a mistake here could hurt someone
         if statement.kind == "ended":
             return bool(subjects_of(old)) and subjects_of(old) <= has
-        rival = statement.topic == fact.topic == "diet" and has & RIVAL_DIETS and subjects_of(old) <= RIVAL_DIETS
+        kept = has - {"meat"} if avoids_a_food(new) else has  # a vegan who eats no meat is still a vegan
+        rival = statement.topic == fact.topic == "diet" and kept & RIVAL_DIETS and subjects_of(old) <= RIVAL_DIETS
         return bool(had) and statement.topic == fact.topic and (had <= has or bool(rival and subjects_of(old)))
     if statement.kind == "ended":
         return bool(set(terms_of(old)) & set(terms_of(new))) or likeness(old, new) > SAME_MATTER

@@ -5,6 +5,7 @@ from typing import Literal, cast
 
 from astra.events import ALARM, Message
 from astra.intents import AskMemory, Explain, Intent, MemoryRequest, Say, Summarise
+from astra.memory.asks import CONFIRM_FORGETTING
 from astra.memory.words import terms_of
 from astra.tools.memory.heads import features_of, likeliest, load_head
 from astra.tools.memory.statements import clauses_of, statements_in
@@ -16,7 +17,6 @@ FEEDBACK = ("wrong", "missed", "quieter", "louder")
 PLAUSIBLE = 0.3
 LIKELY = 0.55
 SURE = 0.8
-CONFIRM_FORGETTING = "To erase all that I have of you, which cannot be undone, send: /forget me"
 HOW_TO_FORGET = "To erase a message of yours, which cannot be undone, reply to it with: /forget"
 
 _ADDRESS = re.compile(r"(?<![\w./])@?astra\b[,:]?|^/\w+", re.IGNORECASE)
