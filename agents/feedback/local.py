@@ -23,12 +23,14 @@ def _wrong(case: Case, words: str) -> Verdict:
     statements = statements_in(words)
     stated = next((one for one in statements if one.kind != "ended" and not _is_denial(one.clause, case)), None)
     wrong = [fact for fact in case.facts if any(supersedes(one, fact) for one in statements)]
+    # Words about oneself that object to nothing may be a fact that the heads have missed.
+    objects = not _OF_ONESELF.search(words) or denies(words) or request_in(words) == "wrong"
     if not wrong:
-        meant = fact_meant(case.facts, words, or_named=not stated)
+        meant = fact_meant(case.facts, words, or_named=objects and not stated)
         same_topic = [fact for fact in case.facts if stated and fact.topic == stated.topic in ONE_AT_A_TIME]
         wrong = [meant] if meant else same_topic
     names_nothing = not (statements or subjects_of(words) or content_of(denied_in(words)))
-    if not wrong and names_nothing and len(terms_of(words)) < FEWEST_TERMS_THAT_NAME_A_FACT:
+    if not wrong and objects and names_nothing and len(terms_of(words)) < FEWEST_TERMS_THAT_NAME_A_FACT:
         wrong = sorted((fact for fact in case.facts if case.latest.intersection(fact.sources)), key=lambda f: f.id)[-1:]
     if not wrong and not stated:
         return Verdict(kind="unclear")

@@ -24,6 +24,7 @@ async def filed(talk, *lines):
         ("I'm vegan", "I don't eat meat"),
         ("I'm vegan", "I'm not a student"),
         ("I live in Otley", "I'm a student in Otley"),
+        ("I'm vegan", "I'm a student"),
         ("I live in Otley", "I don't live in Leeds"),
     ],
 )

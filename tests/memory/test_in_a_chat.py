@@ -20,9 +20,10 @@ from astra.memory.log import whole_log
 from astra.memory.recent import load_short_term
 from astra.memory.shelf import Shelf
 from astra.memory.summaries import SUMMARY, Summary
-from astra.plans import Plan, Reply
+from astra.plans import Availability, Plan, Reply
 from astra.settings import Settings
 from astra.transcripts.typed import Line, known_by_name
+from astra.when.windows import Window
 from tests.gemini import call, reply, text
 from tests.memory.conftest import START, on_disk
 from tests.memory.scripts import draft, edit, edits, prompt_of
@@ -129,13 +130,14 @@ async def test_forget_me_reaches_what_was_made_of_words_that_others_used_too(fri
     archive, chat = friends.services.archive, friends.shelf.chat
     await friends.say("Tom", CRAB)
     await friends.say("Tom", "my sister is pregnant and had an HIV test, then a scan")
-    await friends.say("Mia", "I can't do saturday or sunday")
     await friends.say("Mia", "/remind in 1 hour scan")
     await friends.say("Mia", "/remind friday 5pm HIV test")
     assert "Reminder: scan" in await friends.say("Mia", "/correct remember that I'm pregnant", minutes=61)
     await friends.say("Mia", "haha")
+    stated = {known_by_name("Mia").id: Availability(windows=[Window(can=False)], source="a poll", at=START)}
+    await archive.edit(chat, lambda edit: edit.chat.plans[0].availability.update(stated))
     before = await archive.load(chat)
-    assert before.alarms and before.plans[0].availability and before.slept_through
+    assert (len(before.alarms), len(before.slept_through)) == (1, 1)
     await forget(archive, chat, await find_person(friends.shelf, known_by_name("Mia")))
     after = await archive.load(chat)
     assert (after.alarms, after.plans[0].availability, after.slept_through) == ([], {}, [])
