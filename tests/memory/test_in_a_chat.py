@@ -133,11 +133,11 @@ async def test_forget_me_reaches_what_was_made_of_words_that_others_used_too(fri
     await friends.say("Mia", "/remind in 1 hour scan")
     await friends.say("Mia", "/remind friday 5pm HIV test")
     assert "Reminder: scan" in await friends.say("Mia", "/correct remember that I'm pregnant", minutes=61)
-    await friends.say("Mia", "haha")
     stated = {known_by_name("Mia").id: Availability(windows=[Window(can=False)], source="a poll", at=START)}
     await archive.edit(chat, lambda edit: edit.chat.plans[0].availability.update(stated))
-    before = await archive.load(chat)
-    assert (len(before.alarms), len(before.slept_through)) == (1, 1)
+    unheeded = [said.id for said in await whole_log(friends.shelf) if said.name == "Mia"]
+    await archive.edit(chat, lambda edit: edit.chat.slept_through.extend(unheeded))
+    assert [alarm.note for alarm in (await archive.load(chat)).alarms] == ["HIV test"]
     await forget(archive, chat, await find_person(friends.shelf, known_by_name("Mia")))
     after = await archive.load(chat)
     assert (after.alarms, after.plans[0].availability, after.slept_through) == ([], {}, [])
