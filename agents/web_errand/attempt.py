@@ -4,6 +4,7 @@ from collections import Counter
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from datetime import time
+from urllib.parse import urlsplit
 
 from astra.agents.web_errand.gate import Gate
 from astra.agents.web_errand.recipes.parameters import spell_table
@@ -77,6 +78,10 @@ class Attempt:
     live: bool = False
     counts_heads: bool = False
     """Whether the site has shown any sign of taking a party size. One for appointments or courts may take none."""
+    counts: dict[tuple[str, str], int | None] = field(default_factory=dict)
+    """What each unexplained number on the way was last set to, by address and key."""
+    party_count: tuple[str, str] | None = None
+    """The one of them that a step has set to the party's size."""
     barred_url: str | None = None
     """A frame or link that leads to a site which bars automation."""
     requests_before_day: int = 0
@@ -142,6 +147,7 @@ class Attempt:
         spans = [capacity_of(control.value) or () for control in self.form.fields("party")]
         if self.chosen.party is None and any(self.wanted.party in span for span in spans):
             self.chosen = replace(self.chosen, party=self.wanted.party)  # "5-8 people" is as exact as the site gets
+        self._watch_counts()
         if picked.time:
             self.slot_clicked = True
         elif replace(before, time=None).differences(self.chosen):
@@ -163,6 +169,21 @@ class Attempt:
             self.introduced = True
         if not self.introduced:
             self.public_links |= {self.page.url, *(control.href for control in self.page.controls)}
+
+    def _watch_counts(self) -> None:
+        form, path = self.form, urlsplit(self.page.url).path
+        for count in form.counts if form.sets_table or form.asks_who or form.buttons("onward", "search") else ():
+            key = (path, count.key)
+            if self.chosen.party is None and self.counts.get(key, count.value) != count.value == self.wanted.party:
+                self.party_count = key
+            if key == self.party_count:
+                self.chosen = replace(self.chosen, party=count.value)
+            self.counts[key] = count.value
+
+    @property
+    def doubts_party(self) -> bool:
+        """Whether the party has not been set, and some unexplained number stands at another size."""
+        return self.chosen.party is None and any(value != self.wanted.party for value in self.counts.values())
 
     def _read_back(self, picked: Table, clicked: Control | None, earlier: Page) -> None:
         facets = {facet for facet in FACETS if getattr(picked, facet)}

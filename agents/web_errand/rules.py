@@ -11,8 +11,8 @@ from astra.tools.browser.reading.fields import PERSONAL, button_kind
 from astra.tools.browser.reading.form import Table
 from astra.tools.browser.reading.kinds import FACETS, PARTS
 from astra.tools.browser.reading.meaning import meaning
-from astra.tools.browser.reading.notation import head_counts_in, times_in
-from astra.tools.browser.reading.request import consents, contradictions, entries_of, readings
+from astra.tools.browser.reading.notation import count_of, head_counts_in, times_in
+from astra.tools.browser.reading.request import consents, contradictions, entries_of, other_sizes, readings
 from astra.tools.browser.reading.statements import either_half, is_charge, stated, statements
 from astra.tools.browser.session import Held
 
@@ -145,6 +145,9 @@ def vet_request(attempt: Attempt, held: Held) -> str | None:
     for facet in contradictions(entries, attempt.wanted, attempt.form.dates, ids):
         if not pending.moves_on or getattr(attempt.chosen, facet) == getattr(attempt.wanted, facet):
             return f"the form would send another {facet} than the job's"
+    is_blind = attempt.action == "book" and attempt.chosen.party is None and not pending.moves_on
+    if is_blind and other_sizes(entries, attempt.wanted):
+        return "the form would send a number that may be another party size than the job's"
     carried = readings(entries, attempt.form.dates, ids)
     for facet in () if pending.moves_on else sorted(attempt.unseen):
         if getattr(attempt.wanted, facet) not in carried[facet]:
@@ -209,10 +212,17 @@ def _wrong_table(attempt: Attempt, control: Control | None) -> str | None:
     wrong = [facet for facet in chosen.differences(wanted) if kind != "search" or facet != "time"]
     if wrong:
         return f"the site is set to {wrong[0]} {getattr(chosen, wrong[0])}, not {getattr(wanted, wrong[0])}"
+    own = [field for field in form.fields("party") if not control or field.form == control.form]
+    if sizes := {count_of(field.value) for field in own if not field.is_blank} - {None, 0, wanted.party}:
+        return f"one of the form's party sizes is {sizes.pop()}, not {wanted.party}"
     agrees = {} if form.sets_table else stated(form, wanted)
     if wrong := [facet for facet, agreed in agrees.items() if not agreed]:
         return f"the page's summary gives another {wrong[0]} than the job's"
     unset = [facet for facet in unestablished(attempt) if getattr(chosen, facet) is None]
+    is_all_but_party = unset == ["party"] and attempt.introduced and kind != "back"
+    could_book = is_all_but_party and (control is None or control.submits or kind in ("onward", "search"))
+    if could_book and attempt.action == "book":
+        return "nothing on the site shows that the party has been set"
     if kind in MOVING_ON or (control and form.choice(control) != Table() and not form.choice(control).time):
         # "Next" may lead to the rest, or may book. Only a page that comes before the table's may go without it.
         is_past_the_table = form.asks_who and not form.sets_table and (chosen.date or chosen.time)
@@ -226,5 +236,5 @@ def _wrong_table(attempt: Attempt, control: Control | None) -> str | None:
 def unestablished(attempt: Attempt) -> list[str]:
     """The facets that no control and no summary has shown to be as wanted. Sending would book the site's default."""
     agrees = stated(attempt.form, attempt.wanted)
-    needed = FACETS if attempt.counts_heads or False in agrees.values() else ("date", "time")
+    needed = FACETS if attempt.counts_heads or attempt.doubts_party or False in agrees.values() else ("date", "time")
     return [facet for facet in needed if getattr(attempt.chosen, facet) is None and not agrees.get(facet)]

@@ -5,7 +5,7 @@ from datetime import date, time
 import pytest
 
 from astra.tools.browser.page import Control, Line, Page
-from astra.tools.browser.reading.fields import field_kind
+from astra.tools.browser.reading.fields import button_kind, field_kind
 from astra.tools.browser.reading.form import Table
 from astra.tools.browser.reading.notation import Dates, capacity_of, count_of, times_in
 from astra.tools.browser.reading.offers import plain_choice
@@ -124,3 +124,11 @@ def test_a_request_is_read_whatever_its_fields_are_called(body, facets):
 def test_a_reference_needs_no_words_to_introduce_it(code):
     page = Page(items=[Line(text=f"Mill Lane, SW1A 2AA. Please quote {code} if you ring us.")])
     assert find_reference(page, Dates(page, DAY)) == code
+
+
+@pytest.mark.parametrize(
+    ("name", "books"),
+    [("Contact & Reservations", True), ("Find us / Book", True), ("Reservations & cancellation policy", False)],
+)
+def test_a_menu_item_may_name_booking_beside_something_else(name, books):
+    assert (button_kind(Control(ref="e1", name=name, href="https://venue.example/visit")) == "book") == books

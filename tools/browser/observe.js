@@ -14,6 +14,10 @@
   const CONTROLS = `${FIELDS},button,a[href],summary,${ROLES.split(" ").map((role) => `[role=${role}]`)}`;
   const CHOSEN = /(?<!(un|not|in)[-_]?)(selected|active|chosen|picked|checked|ticked)(?![a-z])|(^|\s|is-|--)(on|sel)(\s|$)/i;
   const BARRED = /(^|[\s_-])(disabled|unavailable|sold-?out|booked|taken)($|[\s_])/i;
+  const ARROWS = [
+    { sign: /^[‹«<←◀❮−–-]$/, name: /(^|[\s_-])(prev|previous|minus)($|[\s_-])/i },
+    { sign: /^[›»>→▶❯+]$/, name: /(^|[\s_-])(next|plus)($|[\s_-])/i },
+  ];
 
   const tidy = (text) => (text ?? "").replace(/[\p{Co}\p{Cf}]/gu, "").replace(/\s+/g, " ").trim();
   const parentOf = (el) => el.assignedSlot ?? el.parentElement ?? el.getRootNode().host;
@@ -53,6 +57,7 @@
     /^\s*\d\d?\s*$/.test(el.textContent) &&
     (el.matches("[role=gridcell],[data-date]") || el.parentElement?.childElementCount >= (el.matches("td") ? 7 : 28));
   const isTime = (el) => /^\s*\d\d?[:.h]\d\d\s*([ap]m)?\s*$/i.test(el.textContent);
+  const isArrow = (el, { sign, name }) => sign.test(el.textContent.trim()) || name.test(classOf(el));
   const isListened = (el) => el !== document.body && Boolean(el.onclick || watch.listeners.has(el));
   const isDelegated = (el) =>
     (isTime(el) || /^\s*\d\d?\s*$/.test(el.textContent)) && !el.matches("th") && el.parentElement?.childElementCount > 3 && isListened(el.parentElement);
@@ -67,6 +72,8 @@
     if (!pointer && inner.some((node) => getComputedStyle(node).cursor === "pointer" || isDay(node) !== isDay(el))) return false;
     const isChoice = (node) => isListened(node) || (!node.childElementCount && (isTime(node) || /^\s*\d\d?\s*$/.test(node.textContent)));
     if (inner.filter(isChoice).length > 3) return false;
+    // Nor is a bar that holds a way back and a way on, such as a calendar's heading.
+    if (inner.filter(isListened).length > 1 || ARROWS.every((arrow) => inner.some((node) => isArrow(node, arrow)))) return false;
     const alike = [...el.children].filter((child) => child.tagName === el.firstElementChild.tagName && /\d/.test(child.textContent));
     return alike.length < 4;
   };

@@ -142,7 +142,7 @@ def _work_the_form(attempt: Attempt) -> Plan | None:
     if attempt.only_looks and _has_seen_the_times(attempt, steps):
         return Plan(reason="This is all that the site shows of its times.")
     if not steps and _is_time_for_details(attempt):
-        if unfolding := _unfold(attempt) or (_lacks_a_facet(attempt) and explore(attempt)):
+        if unfolding := _unfold(attempt) or (_lacks_a_facet(attempt) and (_ask_count(attempt) or explore(attempt))):
             return unfolding
         stop_for_a_person(attempt, can_go_on=bool(_forward(attempt)))
         steps = introduce(attempt)
@@ -208,6 +208,15 @@ def _lacks_a_facet(attempt: Attempt) -> bool:
     form = attempt.form
     is_last = form.asks_who and not form.buttons("onward", "search")
     return attempt.action == "book" and is_last and not attempt.introduced and bool(unestablished(attempt))
+
+
+def _ask_count(attempt: Attempt) -> Plan | None:
+    """The booker may know what an unexplained number is for."""
+    if attempt.only_looks or not attempt.doubts_party or unestablished(attempt) != ["party"]:
+        return None
+    fields = [count.control for count in attempt.form.counts if count.control.takes_text or count.control.options]
+    steps = [Step.on(field, "ask") for field in fields if not attempt.times_taken(field)]
+    return Plan(reason="This may be the party size.", steps=steps[:1]) if steps else None
 
 
 def _is_time_for_details(attempt: Attempt) -> bool:

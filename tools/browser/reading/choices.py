@@ -182,7 +182,7 @@ def find_sizes(page: Page, taken: set[str], *, guess: bool) -> dict[str, int]:
             is_bare and any(meaning("field", words) == "party" or head_counts_in(words) for words in about)
         ):
             sizes[control.ref] = size
-        elif is_bare and not control.href and not _counts_something_else(*about):
+        elif is_bare and not control.href and not counts_something_else(*about):
             bare[control.ref] = size
     row = list(bare.values())
     if guess and not sizes and 4 < len(row) <= 20 and row[0] < 3 and row == list(range(row[0], row[0] + len(row))):
@@ -190,7 +190,7 @@ def find_sizes(page: Page, taken: set[str], *, guess: bool) -> dict[str, int]:
     return sizes if len(sizes) > 1 else {}
 
 
-def _counts_something_else(*labels: str) -> bool:
+def counts_something_else(*labels: str) -> bool:
     return any(
         OTHER_COUNTS.search(label) or (kind != "party" and score >= SURE)
         for label in labels
@@ -217,7 +217,7 @@ def find_stepper(page: Page, *, guess: bool) -> Stepper | None:
                 words = [*about[1:], more.name, item.label if isinstance(item, Control) else text]
                 if any(meaning("field", part) == "party" or head_counts_in(part) for part in words):
                     return Stepper(fewer, more, value)
-                if not _counts_something_else(*words):
+                if not counts_something_else(*words):
                     unexplained.append(Stepper(fewer, more, value))
                 break
     return unexplained[0] if guess and len(unexplained) == 1 else None

@@ -35,6 +35,7 @@ BY_KEY_WORD = (
     (r"\b(your|what|the) (full )?name\b", "name"),
     (r"\bhow many\b(?!.*\b(child|kid|high|hour|minute|lane|room|court|game|night|car|veg))", "party"),
 )
+ALTERS = re.compile(r"manage|change|amend|modify|cancel|edit|view|terms|polic|conditions", re.I)
 HOME = re.compile(r"https?://[^/]+/([a-z]{2}/?|index\.\w+)?")
 BY_VERB = (
     (r"^(book|reserve) (a|an|my|your|this|the)\b|\bbook$", "book"),
@@ -52,6 +53,9 @@ BY_HEAD_NOUN = (
 NOT_OURS = re.compile(
     r"birth|annivers|expir|\bend|finish|depart|check out|card|alternat|second|backup|child|high|hear|zone|\bcall"
 )
+COUNTED = re.compile(r"(\d+)(?: (?!hour|flo|platter|burger|beer)\w+(?:er|or|ist)s?)?", re.I)
+"""A bare number, or one of people who are named for what they do."""
+THINGS = re.compile(r"^((number|no) of |how many )?(lane|room|court|game|table|hour|night|board|bay|car)s\b")
 SURE = 0.8
 LEAST_UNDERSTOOD = 0.6
 
@@ -74,8 +78,12 @@ def field_kind(field: Control, dates: Dates) -> str:
         return kind if kind in ("other", "card") and score >= SURE else "date"
     if field.input in ("number", "range") and kind in ("date", "time", *PERSONAL[:4]):
         return "other"
+    if kind == "party" and THINGS.search(plain(field.label)):
+        return "other"
     if kind == "party" and field.input == "text" and score < 1 and re.match(r"who\b", field.label, re.I):
         return "name"
+    if kind in PERSONAL and score < SURE and re.fullmatch(r"(e\.?g\.? )?\d\d?", field.placeholder):
+        return "other"
     if field.input == "tel" and kind not in ("code", "card", "party"):
         return "phone"
     if field.input == "textarea" and kind != "other" and not (kind == "party" and score >= SURE):
@@ -104,7 +112,7 @@ def is_unexplained(field: Control) -> bool:
 
 def is_bare_count(field: Control) -> bool:
     """A small number or a list that runs 1, 2, 3, under a label that is not understood: the party, if nothing is."""
-    numbers = [int(option.label) for option in field.options if option.label.isdigit()]
+    numbers = [int(found[1]) for option in field.options if (found := COUNTED.fullmatch(option.label))]
     runs = len(numbers) >= 5 and numbers[0] in (1, 2) and numbers == list(range(numbers[0], numbers[-1] + 1))
     is_small = field.input in ("number", "range") and 4 < (field.most or 0) <= 30
     return ((runs and len(numbers) != 31) or is_small) and is_unexplained(field)
@@ -198,6 +206,8 @@ def button_kind(button: Control) -> str:
             and (score < SURE or kind in ("confirm", "onward", "book"))
         ):
             return "back"
+        if button.href and score < 1 and _lists_booking(button.name):
+            return "book"
         if kind == "other" and score < SURE:
             kind = next((named for verb, named in BY_VERB if re.search(verb, plain(in_english(button.name)))), kind)
         if score < 1 and HOME.fullmatch(button.href) and (kind != "book" or score < SURE):
@@ -214,3 +224,9 @@ def button_kind(button: Control) -> str:
         if not button.name and re.search(pattern, button.markup, re.I):
             return kind
     return "decline" if re.search("close|dismiss", button.markup, re.I) else "other"
+
+
+def _lists_booking(name: str) -> bool:
+    """A menu item may name two things, as "Hours & Reservations" does."""
+    parts = re.split(r" ?[&+/|·] ?| and ", name)
+    return len(parts) > 1 and not ALTERS.search(name) and any(likeness("button", part) == ("book", 1) for part in parts)

@@ -8,19 +8,21 @@ from itertools import groupby
 from typing import Any
 
 from astra.tools.browser.page import Control, Page
-from astra.tools.browser.reading.choices import OTHER_COUNTS, find_sizes, find_slots, find_stepper, is_free, is_summary
+from astra.tools.browser.reading.choices import find_sizes, find_slots, find_stepper, is_free, is_summary
+from astra.tools.browser.reading.counts import Count, find_counts
 from astra.tools.browser.reading.days import find_day_shown, find_days
 from astra.tools.browser.reading.dials import find_dials
 from astra.tools.browser.reading.fields import (
     PERSONAL,
     button_kind,
     is_bare_count,
+    is_surely,
     is_unexplained,
     kind_of_value,
 )
 from astra.tools.browser.reading.kinds import FACETS, PARTS, find_kinds
 from astra.tools.browser.reading.meaning import likeness, meaning
-from astra.tools.browser.reading.notation import HEADS, Dates, count_of, times_in, times_of
+from astra.tools.browser.reading.notation import HEADS, Dates, count_of, head_counts_in, times_in, times_of
 
 LEADING = ("onward", "confirm", "back", "search", "save", "cancel", "change", "manage", "decline", "accept", "aside")
 
@@ -61,14 +63,26 @@ class Form:
         self.day_shown = None if self.days or any(s.day for s in self.slots) else find_day_shown(page, self.dates)
         self.dials = find_dials(page)
         self.kinds |= {dial.up.ref: "dial" for dial in self.dials.values() if dial.up.is_field}
-        has_party = "party" in {*self.kinds.values(), *self.dials}
-        self.sizes = find_sizes(page, {*parts, *self.days, *(s.control.ref for s in self.slots)}, guess=not has_party)
-        self.stepper = find_stepper(page, guess=not (has_party or self.sizes))
-        if not (self.sizes or self.stepper or "party" in self.kinds.values()):
+        taken = {*parts, *self.days, *(slot.control.ref for slot in self.slots)}
+        guess = self._may_guess_party(taken)
+        self.sizes = find_sizes(page, taken, guess=guess)
+        self.stepper = find_stepper(page, guess=guess and not self.sizes)
+        if guess and not (self.sizes or self.stepper):
             self.kinds |= {c.ref: "party" for c in page.controls if self.kinds.get(c.ref) and is_bare_count(c)}
         has_time_field = not {"time", "hour"}.isdisjoint(self.kinds.values())
         if has_time_field and len(self.slots) == 1 and len(self.slots[0].control.name) > 12:
             self.slots = []  # an advert for an event, more likely than the one time left
+
+    def _may_guess_party(self, taken: set[str]) -> bool:
+        """One unexplained number may be taken for the party. Of two, neither is."""
+        rest = [c for c in self.page.controls if c.ref not in taken and not c.href]
+        rivals = sum(not count.is_faint for count in find_counts(self.page, rest, self.kinds))
+        doubtful = [c for c in rest if self.kinds.get(c.ref) == "party" and is_unexplained(c)]
+        doubtful = [c for c in doubtful if not is_surely("party", c, self.dates) and not head_counts_in(c.value)]
+        is_contested = rivals + len(doubtful) > 1
+        if is_contested:
+            self.kinds |= {c.ref: "other" for c in doubtful}
+        return not is_contested and "party" not in {*self.kinds.values(), *self.dials}
 
     @cached_property
     def controls(self) -> list[Control]:
@@ -188,24 +202,20 @@ class Form:
         return Table(**dialled | ({"time": None} if self.lists_times else {})).over(typed).over(clicked)
 
     @cached_property
+    def counts(self) -> list[Count]:
+        """The small numbers that can be set here, and that nothing explains."""
+        rest = [c for c in self.controls if c in self._buttons or c.is_field or c.is_toggle]
+        return find_counts(self.page, [c for c in rest if self.choice(c) == Table()], self.kinds)
+
+    @cached_property
     def may_count_heads(self) -> bool:
-        """Whether anything here could set a party size, understood or not."""
+        """Whether anything here sets a party size or speaks of one."""
         if self.sizes or self.stepper or "party" in self.dials or self.openers("party") or self.fields("party"):
             return True
-        unknown = [c for c in self.controls if c.zone == "main" and not c.href and self.choice(c) == Table()]
-        unknown = [c for c in unknown if self.kinds.get(c.ref, "other") == "other" and not c.is_toggle]
-        counts = {
-            count_of(c.name)
-            for c in unknown + [c for c in self.controls if c.role == "radio"]
-            if len(c.name) < 20 and c.ref not in self.days and not OTHER_COUNTS.search(c.name + c.caption)
-        }
         asked = [likeness("field", line.text) for line in self.page.lines if len(line.text) < 40]
-        if ({2, 3, 4} <= counts and 28 not in counts) or any(kind == "party" and score >= 0.9 for kind, score in asked):
-            return True
-        return any(
-            (re.fullmatch(r"\W*[1-9]\W*", c.value) and is_unexplained(c))
-            or re.search(rf"\b({HEADS}|party)\b", c.label if c.is_field or c.opens else "", re.I)
-            for c in unknown
+        unknown = [c for c in self.controls if c.zone == "main" and self.kinds.get(c.ref, "other") == "other"]
+        return any(kind == "party" and score >= 0.9 for kind, score in asked) or any(
+            re.search(rf"\b({HEADS}|party)\b", c.label, re.I) for c in unknown if c.is_field or (c.opens and not c.href)
         )
 
     @cached_property

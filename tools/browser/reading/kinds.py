@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from astra.tools.browser.page import Page
+from astra.tools.browser.reading.counts import is_small_count
 from astra.tools.browser.reading.dropdowns import find_parts
 from astra.tools.browser.reading.fields import PERSONAL, field_kind, is_surely, is_unexplained
 from astra.tools.browser.reading.glossary import in_english
@@ -42,6 +43,8 @@ def _name_by_elimination(page: Page, kinds: dict[str, str]) -> dict[str, str]:
     for control in reversed(page.controls[: page.controls.index(reach)]):
         if control.input == "text" and control.takes_text and control.form == reach.form:
             is_named = "name" in control.markup.lower().split() or re.search(r"\bname\b", control.label, re.I)
+            if is_small_count(control.value or control.placeholder):
+                continue
             if kinds[control.ref] not in (*FACETS, *PARTS, *PERSONAL) and (is_named or is_unexplained(control)):
                 return {control.ref: "name"}
     return {}

@@ -18,6 +18,8 @@ KEYS = {
         rf"((num|number|no|nb)( of)? )?({HEADS}|party|party ?size|group size|head ?count|heads)( count)?"
     ),
 }
+SIZE = re.compile(rf"\b({HEADS}|party|group|qty|quantity|size|count|num|amount|places|spots|tickets|anzahl)\b")
+NO_SIZE = re.compile(r"\b(id|type|page|child\w*|(lane|room|court|game|hour|night|step)s?)\b")
 CONSENT = re.compile(r"marketing|newsletter|subscribe|promotions|\bopt ?in\b|mailing|\boffers\b")
 REVERSED = re.compile(r"\b(no|not|out|optout|unsubscribe|decline|text|label|shown?|id|version|source)\b")
 ASIDE = re.compile(
@@ -64,6 +66,13 @@ def contradictions(entries: Entries, wanted: Table, dates: Dates, ids: Collectio
     """The facets that the request gives, and never as wanted."""
     read = readings(entries, dates, ids)
     return [facet for facet, values in read.items() if values and getattr(wanted, facet) not in values]
+
+
+def other_sizes(entries: Entries, wanted: Table) -> bool:
+    """Whether a small number goes under a name that could mean the party, and none such is the party's size."""
+    named = [value for name, value in entries if SIZE.search(name) and not (NO_SIZE.search(name) or ASIDE.search(name))]
+    sizes = {int(value) for value in named if re.fullmatch(r"[1-9]|1\d", value)}
+    return bool(sizes) and wanted.party not in sizes
 
 
 def readings(entries: Entries, dates: Dates, ids: Collection[str]) -> dict[str, list[object]]:
