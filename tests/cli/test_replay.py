@@ -25,7 +25,9 @@ def test_each_file_gives_one_object_and_nothing_is_stored(tmp_path):
     ]
     assert (plans["file"], plans["messages"], len(plans["said"])) == ("plans.txt", 5, 3)
     assert "today at 7pm" in plans["said"][1]
-    assert banter == {"file": "banter.txt", "messages": 2, "wakes": 0, "model_calls": 0, "said": [], "plans": []}
+    assert plans["judged_by"] == {"local": plans["wakes"]}
+    unjudged = {"wakes": 0, "model_calls": 0, "prompt_tokens": 0, "judged_by": {}, "model_failures": []}
+    assert banter == {"file": "banter.txt", "messages": 2, "said": [], "plans": [], **unjudged}
     assert not (tmp_path / "home").exists()
 
 
