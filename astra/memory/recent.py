@@ -24,7 +24,7 @@ MOST_OF_ITS_OWN = 12
 
 _DONE = {
     "Propose": "started {}'s plan",
-    "Change": "took up {}'s change to a plan",
+    "Change": "noted {}'s change or suggestion for a plan",
     "CallOff": "called a plan off on {}'s word",
     "ReportBooked": "noted that {} has booked",
     "SetAlarm": "set an alarm after {}'s message",

@@ -48,6 +48,8 @@ def _run(first: date, last: date) -> list[date]:
 
 
 def _named_days(scanner: Scanner, text: str, now: datetime, planned: date | None) -> set[date]:
+    if re.search(r"\bnext\s+week\b", text, re.I):  # in "monday to wednesday next week" it goes for both
+        planned = now.date() + timedelta(days=10 - now.weekday())
     named = sorted((one for one in find_days(scanner, now, planned) if one.day), key=lambda one: one.start)
     days = {one.day for one in named if one.day}
     for first, last in pairwise(named):

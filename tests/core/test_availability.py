@@ -54,6 +54,7 @@ def polls(group):
         ({"can": "7 or 8"}, ["tue 19", "tue 20"], [], ["tue 18"]),
         ({"can": "after wednesday"}, ["thu 19"], [], ["wed 19"]),
         ({"cannot": "tue to thu"}, [], ["tue 19", "wed 19", "thu 19"], ["fri 19"]),
+        ({"cannot": "tuesday to sunday next week"}, [], [], ["tue 19", "sun 12"]),
         ({"cannot": "until thursday"}, [], ["wed 19", "thu 19"], ["fri 19"]),
         ({"cannot": "before 7"}, [], ["wed 18"], ["wed 19"]),
         ({"cannot": "9 to 5"}, [], ["wed 9", "wed 16"], ["wed 17"]),

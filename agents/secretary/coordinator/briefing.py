@@ -4,7 +4,7 @@ from google.genai import types
 
 from astra.agents.secretary.coordinator.remembered import SHORT_TERM
 from astra.agents.secretary.turn import Turn
-from astra.availability import best_slots
+from astra.availability import best_slots, is_stuck
 from astra.cards import state_lines
 from astra.chats import Edit
 from astra.commands import parse_command
@@ -40,7 +40,7 @@ def describe_plan(edit: Edit, plan: Plan) -> dict[str, object]:
         "have_said_when_they_can": [chat.name_of(who) for who in plan.availability],
         "best_times_and_who_has_not_ruled_each_out": {
             describe_start(slot.start, edit.wall): [chat.name_of(who) for who in slot.suits]
-            for slot in (best_slots(plan, edit.wall) if plan.availability and not plan.live_bookings else [])
+            for slot in (best_slots(plan, edit.wall) if is_stuck(plan, edit.wall) else [])
         },
         "holds_at_most": plan.capacity,
         "open_poll": plan.poll and list(plan.poll.options),
