@@ -68,7 +68,8 @@ class Door:
     def key(self) -> tuple[str, ...]:
         spot = self.hop.spot
         if not self.is_link:
-            place = (spot.section, self.about if len(spot.label) < 8 else "") if spot.label else (spot.trail,)
+            is_vague = len(spot.label) < 5  # such as each row's "Edit"
+            place = (spot.section, spot.trail if is_vague else self.about)
             return (spot.role, spot.label, spot.group, *place, self.hop.typed)
         page, _, fragment = spot.href.partition("#")
         is_anchor = spot.role != "tab" and "/" not in fragment and not self.route.url.startswith(page)

@@ -59,7 +59,7 @@ class Search:
                 if setting.kind == "choice" and not setting.options and not setting.disabled:
                     self._add(Door(route, Hop(spot=setting.spot), setting.section, reveals=True))
         for door in doors_on(page, route) if len(route.hops) < DEEPEST else []:
-            self._add(door)
+            self._add(door, self._bequest(through) if through else 0)
         boxes = [control for control in page.controls if is_search_box(control) and not control.veiled]
         for control in boxes if not self.box else []:
             if SETTINGS.search(f"{control.label} {control.placeholder} {control.markup}"):
@@ -68,11 +68,17 @@ class Search:
                     self.search_for(query)
         return None
 
-    def _add(self, door: Door) -> None:
+    def _add(self, door: Door, bequest: float = 0) -> None:
         known = self.doors.setdefault(door.key, door)
         if known is door or (door.about and not known.about):
             known.about = door.about
-            self._promises[door.key] = self._promise(known)
+            self._promises[door.key] = self._promise(known) + bequest
+
+    def _bequest(self, door: Door) -> float:
+        """What lies behind a door that the wish names, such as one of several folders, is likelier too."""
+        weighty = [word for word in self.wish.words if words.weight(word) == 1]
+        is_named = not door.is_link and 1 in words.matches(weighty, words.content(f"{door.label} {door.about}"))
+        return 0.25 if is_named else 0
 
     def _take_options(self, page: Page, setting: Setting) -> None:
         picker = setting.spot.near(page)

@@ -41,6 +41,7 @@ class Spot(BaseModel):
         follows = not control.is_field and (
             control.zone == "nav" or control.role.startswith("menu") or bool(control.href)
         )
+        follows &= not control.floating or bool(control.href)  # a dialog's tab is not the menu's item of that name
         return cls(
             role=_role(control),
             label=control.label,
