@@ -114,6 +114,8 @@
     const [native, toggle, role] = [el.matches(NATIVE), el.matches(TOGGLES), roleOf(el)];
     const picker = role === "combobox" && !el.matches("select");
     const own = native ? [] : el.matches("input") ? [el.value] : linesOf(el);
+    // A badge that floats to the right comes first in the markup, and is not the name.
+    if (own.length > 1 && [...el.querySelectorAll("*")].some((node) => getComputedStyle(node).float === "right" && textOf(node) === own[0])) own.push(own.shift());
     const labels = [...(el.labels ?? []), ...pointedAt(el, "labelledby")].filter((label) => label !== el && !(picker && el.contains(label)));
     const said = [...new Set(labels)].flatMap(linesOf).filter((words) => !picker || !own.includes(words));
     const icon = el.querySelector("img[alt],[aria-label],[title],svg title");

@@ -76,7 +76,7 @@ def _fit(wish: Wish, setting: Setting, aim: Aim, closely: bool) -> Fit:
     rivals = [word for word, score in zip(asked, scores, strict=True) if score < 0.7]
     clashes = any(words.are_rivals(word, other) for word in rivals for other in (*label, *option))
     score = 0.4 * said + 0.22 * named + 0.38 * meaning - 0.1 * clashes
-    score += 0.04 * (aim.value is not None) + 0.03 * aim.is_clear - 0.03 * (aim.value == setting.value)
+    score += 0.04 * (aim.value is not None) + 0.03 * aim.is_clear + 0.03 * aim.stands_alone - 0.03 * (aim.value == setting.value)
     score -= 0.05 * (setting.kind in ("command", "manual")) + 0.03 * setting.disabled
     score -= 0.12 * (wish.is_a_switch and aim.value is None)
     strays = sum(scores[n] < 0.3 and words.weight(word) == 1 for n, word in enumerate(asked) if word in wish.qualifiers)
@@ -140,6 +140,8 @@ def _is_twin(best: Fit, other: Fit) -> bool:
         if item.spot.role == "menuitem" and listed.value and words.split(item.label) == words.split(listed.value):
             return True
     same_label = words.content(one.label) == words.content(two.label)
+    if same_label and (one.kind, two.kind) == ("choice", "text") and best.said >= other.said:
+        return True  # a raw view of the same thing
     same_place = (one.section, one.spot.group) == (two.section, two.spot.group)
     in_menu = "menuitem" in (one.spot.role, two.spot.role)
     return best.value == other.value and same_label and (same_place or in_menu) and one.value == two.value
