@@ -11,13 +11,12 @@ from astra.agents.web_errand.setting.quest import QUEST, Quest, Steps
 from astra.agents.web_errand.setting.schemas import MOST_CHOICES, Change, Move, Pick, Verdict
 from astra.agents.web_errand.setting.walking import look_behind, point_at
 from astra.tools.browser.finding.instructions import read_instructions
-from astra.tools.browser.finding.ranking import Fit, certain
+from astra.tools.browser.finding.ranking import Fit, certain, shortlist
 from astra.tools.browser.finding.settings import as_shown, fitting_value
 from astra.tools.browser.finding.wishes import without_secrets
 
 MOST_QUESTIONS = 12
 MOST_INSTRUCTIONS = 30
-LEAST_OFFERED = 0.2
 GO_ON = Move(reason="The steps in hand come first.", action="open")
 
 
@@ -117,7 +116,7 @@ def _conclude(quest: Quest) -> Move:
     fits = quest.search.fits
     if best := certain(fits):
         return Move(reason="", action="propose", picks=[pick(best)])
-    if likely := [pick(found) for found in fits[:MOST_CHOICES] if found.score >= LEAST_OFFERED]:
+    if likely := [pick(found) for found in shortlist(fits, MOST_CHOICES)]:
         return Move(
             reason="I am not sure which setting you mean, or that the site has one.", action="offer", picks=likely
         )

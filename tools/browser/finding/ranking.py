@@ -12,6 +12,7 @@ from astra.tools.browser.finding.wishes import Wish, read_wish
 from astra.tools.local.encoder import embed
 
 LEAD = 0.07
+LEAST_OFFERED = 0.1
 CLOSE_LOOKS = 25
 
 
@@ -76,9 +77,15 @@ def _fit(wish: Wish, setting: Setting, aim: Aim, closely: bool) -> Fit:
     rivals = [word for word, score in zip(asked, scores, strict=True) if score < 0.7]
     clashes = any(words.are_rivals(word, other) for word in rivals for other in (*label, *option))
     score = 0.4 * said + 0.22 * named + 0.38 * meaning - 0.1 * clashes
-    score += 0.04 * (aim.value is not None) + 0.03 * aim.is_clear + 0.03 * aim.stands_alone - 0.03 * (aim.value == setting.value)
+    score += (
+        0.04 * (aim.value is not None)
+        + 0.03 * aim.is_clear
+        + 0.03 * aim.stands_alone
+        - 0.03 * (aim.value == setting.value)
+    )
     score -= 0.05 * (setting.kind in ("command", "manual")) + 0.03 * setting.disabled
     score -= 0.12 * (wish.is_a_switch and aim.value is None)
+    score -= 0.04 * any(label.lower().startswith("advanced") for label in setting.route.labels[:-1])
     strays = sum(scores[n] < 0.3 and words.weight(word) == 1 for n, word in enumerate(asked) if word in wish.qualifiers)
     return Fit(setting, aim.value, score, said, named, aim.is_clear and not clashes, strays)
 
@@ -119,6 +126,16 @@ class Ranker:
                     value = through.value if is_guess or (through.is_clear and not direct.is_good) else direct.value
                     best = replace(direct, score=score, value=value, is_clear=direct.is_clear and value == direct.value)
         return best
+
+
+def shortlist(fits: list[Fit], most: int) -> list[Fit]:
+    """One label that recurs for every folder or project must not crowd out the rest."""
+    kept: list[Fit] = []
+    for found in fits:
+        namesakes = [other.setting.name for other in kept if other.setting.label == found.setting.label]
+        if found.score >= LEAST_OFFERED and len(namesakes) < 3 and found.setting.name not in namesakes:
+            kept.append(found)
+    return kept[:most]
 
 
 def certain(fits: list[Fit]) -> Fit | None:

@@ -14,6 +14,7 @@ NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
 LEADS_TO_VALUE = re.compile(
     r"(?:\s(?:to say|to read|to be|to|as|is now|is|should be|should say|says|reads)\s|\s?[:=]\s)", re.I
 )
+INFINITIVE = re.compile(r"\b(want|need|like|able|have|going|how|used|trying|be|it|this|that|what|there)$", re.I)
 NAME = re.compile(r"(?<=\s)(?!I\b)[^\W\d_a-z][\w'’-]*(?:,? (?!I\b)[^\W\d_a-z][\w'’-]*)*")
 COURTESY = re.compile(r"(?:,?\s+(?:please|pls|thanks|thank you|for me|instead|now|from now on))*[\s.!?]*$", re.I)
 OLD_VALUE = re.compile(
@@ -81,9 +82,11 @@ class Wish:
         start = order.start("verb") if (order := ORDER.search(blanked)) else 0
         aside = ASIDE.search(blanked, start) if order else None
         request = self.text[start : aside.start() if aside and not CONDITION.search(blanked, aside.start()) else None]
-        if not any(words.weight(word) == 1 for word in words.content(request)):  # "the beeping is awful, stop it"
+        leans_on_story = start > 0 and re.match(r"\w+ (it|them|that)\b", request)  # "the beeping is awful, stop it"
+        if leans_on_story or not any(words.weight(word) == 1 for word in words.content(request)):
             request = self.text
-        request = re.sub(r"^(update|edit|rename|correct|fix) (?=(my|the|this) )", "set ", request, flags=re.I)
+        request = re.sub(r"^(update|edit|correct|fix) (?=(my|the|this) )", "set ", request, flags=re.I)
+        request = re.sub(r"^rename ", "set name ", request, flags=re.I)
         return request if QUOTED.search(request) else OLD_VALUE.sub("", request)
 
     @cached_property
@@ -118,8 +121,9 @@ class Wish:
         text = COURTESY.sub("", self.core)
         quoted = [(found.span(), found[found.lastindex or 0]) for found in QUOTED.finditer(text)]
         marked = [*quoted[-1:], *((found.span(), found[0]) for found in ADDRESS.finditer(text) if not quoted)]
+        leads = [found for found in LEADS_TO_VALUE.finditer(text) if not INFINITIVE.search(text, 0, found.start())]
         if not marked or (quoted and LEADS_TO_VALUE.match(text, quoted[-1][0][1])):  # the quotes may hold the label
-            marked += [((found.start(), len(text)), text[found.end() :]) for found in LEADS_TO_VALUE.finditer(text)]
+            marked += [((found.start(), len(text)), text[found.end() :]) for found in leads]
         numbers = [(found.span(), found[0]) for found in NUMBER.finditer(text)]
         marked += numbers if len(numbers) == 1 else []
         guessed = [(found.span(), found[0]) for found in NAME.finditer(text) if not marked]
