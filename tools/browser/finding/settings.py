@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from astra.tools.browser.finding.doors import is_dangerous, is_door, is_search_box, names_a_section
+from astra.tools.browser.finding.doors import LEADS_OUT, is_dangerous, is_door, is_search_box, names_a_section
 from astra.tools.browser.finding.saving import forms_that_make
 from astra.tools.browser.finding.spots import MENU_ROLES, Route, Spot
 from astra.tools.browser.page import Control, Page
@@ -90,7 +90,7 @@ def _kind(control: Control) -> Kind | None:
     if is_dangerous(control) or SETS_UP.match(control.label):
         return "manual"
     is_plain = control.role in ("button", "link", *MENU_ROLES) and not control.href and not control.submits
-    return "command" if is_plain and not is_door(control) else None
+    return "command" if is_plain and not is_door(control) and not LEADS_OUT.search(control.label) else None
 
 
 def _single(kind: Kind, control: Control, page: Page, route: Route) -> Setting:
