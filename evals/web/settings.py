@@ -11,9 +11,11 @@ from playwright.sync_api import Error as BrowserError
 from playwright.sync_api import sync_playwright
 
 from astra.errors import AstraError
+from astra.evals.tiers import answered_by
 from astra.evals.web.apps import goal_files, load_app
 from astra.evals.web.settings_grading import Goal, Result, load_goals, summarise
 from astra.evals.web.settings_trial import try_goal
+from astra.settings import load_settings
 
 VERDICTS = ("wrong_change", "false_done", "carried_out", "among_choices")
 
@@ -67,7 +69,9 @@ def main(apps: tuple[str, ...], patterns: tuple[str, ...], kinds: tuple[str, ...
     for name, of_app in results.items():
         click.echo(f"{name}: {summarise(of_app)[0]}", err=True)
     figures, met = summarise([result for of_app in results.values() for result in of_app])
-    click.echo(f"All: {figures}. The targets are {'met' if met else 'not met'}.", err=True)
+    click.echo(
+        f"All ({answered_by(load_settings())}): {figures}. The targets are {'met' if met else 'not met'}.", err=True
+    )
     raise SystemExit(0 if met else 1)
 
 
