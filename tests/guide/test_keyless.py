@@ -137,3 +137,20 @@ async def test_a_frame_of_another_site_cannot_write_while_astra_looks(site, guid
     site.pages["/outer"] = f'<iframe src="{site.url.replace("127.0.0.1", "localhost")}/inner"></iframe>'
     await guide.find("set my time zone to Tokyo", f"{site.url}/outer")
     assert ([control.label for control in guide.quest.page.controls], writes(site)) == (["Seen"], [])
+
+
+async def test_rows_that_look_alike_and_open_one_dialog_are_told_apart(site, guide):
+    rows = "".join(
+        f"""<button aria-expanded="false" onclick="nextSibling.hidden = false; ariaExpanded = 'true'">
+        <div style="float: right">Idle</div><div>{name}</div></button><p hidden>
+        <a href="#" onclick="edit('{name}')">Edit</a></p>"""
+        for name in ("Poems", "Letters")
+    )
+    site.pages["/rows"] = f"""{rows}<div class="modal" id="box" hidden style="position: fixed; inset: 0">
+        <h3 id="heading"></h3><a href="#more" onclick="more.hidden = false; return false">Advanced</a>
+        <p id="more" hidden><label><input type="checkbox" id="shared"> Shared</label></p>
+        <button onclick="save({{[heading.textContent]: shared.checked ? 'on' : ''}})">Save</button></div>
+        <script>const edit = (name) => {{ heading.textContent = name; shared.checked = stored[name]; box.hidden = false }}
+        </script>"""
+    await guide.find("turn on shared for Letters", f"{site.url}/rows")
+    assert ((await guide.answer("yes")).status, site.changes) == ("done", {"Letters": "on"})
