@@ -106,7 +106,7 @@ class Guiding:
         except Exception:  # a bug here must not end the serving of groups
             log.exception("The guide failed.")
             finding = Finding(status="failed", reason=f"Something went wrong on my side. {self.guide.left_as}")
-        self._has_the_floor = True
+        self._work, self._has_the_floor = None, True  # a tap can arrive before the sending below has returned
         await self._send(
             owner, f"{describe(finding)}\n{question(finding)}".strip(), _buttons(finding), finding.screenshot
         )
