@@ -150,7 +150,8 @@ async def test_rows_that_look_alike_and_open_one_dialog_are_told_apart(site, gui
         <h3 id="heading"></h3><a href="#more" onclick="more.hidden = false; return false">Advanced</a>
         <p id="more" hidden><label><input type="checkbox" id="shared"> Shared</label></p>
         <button onclick="save({{[heading.textContent]: shared.checked ? 'on' : ''}})">Save</button></div>
-        <script>const edit = (name) => {{ heading.textContent = name; shared.checked = stored[name]; box.hidden = false }}
+        <script>const edit = (name) => {{ heading.textContent = name; shared.checked = stored[name];
+        box.hidden = false }}
         </script>"""
     await guide.find("turn on shared for Letters", f"{site.url}/rows")
     assert ((await guide.answer("yes")).status, site.changes) == ("done", {"Letters": "on"})
