@@ -39,7 +39,11 @@ async def test_books_changes_and_cancels(layout, services):
 
 @pytest.mark.parametrize(
     "layout",
-    [pytest.param("rooftop", id="labelled by first options"), pytest.param("boathouse", id="slots in a second form")],
+    [
+        pytest.param("rooftop", id="labelled by first options"),
+        pytest.param("boathouse", id="slots in a second form"),
+        pytest.param("minigolf", id="a frame in a dialog"),
+    ],
 )
 async def test_books_exactly(layout, services):
     async with open_venue(layout) as venue:

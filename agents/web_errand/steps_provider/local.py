@@ -83,6 +83,7 @@ def _clear_the_way(attempt: Attempt) -> Plan | None:
         form.sets_table
         or form.fields("code", "reference", "name", "card")
         or form.buttons("cancel", "confirm", "save", "book")
+        or _has_just_opened_it(attempt)
     )
     if (
         blocked
@@ -104,6 +105,12 @@ def _clear_the_way(attempt: Attempt) -> Plan | None:
     return _first(
         attempt, "Something is in the way.", [button for button in buttons if not attempt.times_taken(button)]
     )
+
+
+def _has_just_opened_it(attempt: Attempt) -> bool:
+    """What comes up over the same page after a click on "Book" is the form, though it may still be loading."""
+    last = next((taken for taken in attempt.history[:-3:-1] if taken.control), None)
+    return bool(last and last.control and button_kind(last.control) == "book" and last.url == attempt.page.url)
 
 
 def _is_about_cookies(attempt: Attempt, button: Control) -> bool:
@@ -277,9 +284,10 @@ def _follow_a_link(attempt: Attempt) -> Plan | None:
         for link in sorted(attempt.form.buttons(kind), key=lambda link: -likeness("button", link.name)[1])
     ]
     pathed = [link for link in attempt.form.buttons("other") if WAY_IN_PATH.search(urlsplit(link.href).path)]
+    worded = [link for link in attempt.form.buttons("other", "confirm") if link.href and WAY_IN_PATH.search(link.name)]
     links = [
         link
-        for link in named + pathed
+        for link in named + pathed + worded
         if (link.href or link.name) not in followed
         and (link.href.startswith(("http", "javascript")) or not link.href)
         and link.href != attempt.page.url

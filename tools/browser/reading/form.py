@@ -178,6 +178,7 @@ class Form:
     def sets_table(self) -> bool:
         offered = any(self.choice(control) != Table() for control in self.controls if not control.href)
         offered |= self.day_shown is not None or len(self.slots) > 1 or len(self.days) > 6 or bool(self.sizes)
+        offered |= bool(self.days and self.fields("month"))  # late in a month, few of its days are left
         return bool(
             offered
             or self.stepper
