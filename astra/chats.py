@@ -97,6 +97,8 @@ class Chat(BaseModel):
     zone: ZoneInfo | None = None
     mode: Literal["ask", "auto"] = "ask"
     muted: bool = False
+    foreign: bool = False
+    """Its latest talk was in a language that only a model can read."""
     greeted: datetime | None = None
     told_of_absence: datetime | None = None
     removed: bool = False

@@ -84,6 +84,7 @@ def press(edit: Edit, tap: Tap) -> str | None:
     try:
         if plan := apply(edit, intent_of(tap.data), origin):
             plan.notice = None
+            plan.question = None if plan.details else plan.question
     except RefusedError as refusal:
         return str(refusal)
     return None

@@ -132,6 +132,8 @@ def _set(plan: Plan, name: str, value: object, origin: Origin, cite: tuple[str, 
     attribute = _ATTRIBUTES.get(name, name)
     if getattr(plan, attribute) == value or (name == "party" and value == plan.party):
         return
+    if name in ("venue", "url", "day", "at"):
+        plan.replaced = plan.replaced.model_copy(update={name: getattr(plan, name)})
     setattr(plan, attribute, value)
     plan.sources[name] = [*cite, origin.source]
     if origin.read_by == "local" and name != "activity":
@@ -170,7 +172,9 @@ def respond(edit: Edit, plan: Plan, intent: Respond, origin: Origin) -> None:
     before = plan.replies.get(who)
     own = who == origin.speaker
     overrules = before is not None and before.own and not own
-    if before and overrules and not (intent.answer == "out" and edit.now - before.at >= NEWS_AFTER):
+    if before and overrules and intent.answer == before.answer and intent.guests in range(before.guests):
+        own = True  # anybody may say that a guest is not coming, and the host's answer is still the host's
+    elif before and overrules and not (intent.answer == "out" and edit.now - before.at >= NEWS_AFTER):
         raise RefusedError(f"{edit.chat.name_of(who)} has answered already, and only they can change that.")
 
     guests = intent.guests if intent.guests is not None else before.guests if before else 0
@@ -178,8 +182,8 @@ def respond(edit: Edit, plan: Plan, intent: Respond, origin: Origin) -> None:
     reply = Reply(answer=intent.answer, guests=guests, own=own, source=origin.source, at=edit.now)
     party_before = plan.party
     if plan.stated_party is not None:
-        # Someone who answers for the first time was one of the stated seats, if any of those is still nameless.
-        had = _seats(before) if before else int(plan.stated_party > plan.heads)
+        # Whoever answers for the first time, and their guests, were among the stated seats that are still nameless.
+        had = _seats(before) if before else min(max(1, _seats(reply)), max(0, plan.stated_party - plan.heads))
         plan.stated_party = max(0, plan.stated_party + _seats(reply) - had)
     plan.replies[who] = reply
     if plan.stated_party == plan.heads:

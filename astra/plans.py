@@ -128,6 +128,8 @@ class Plan(BaseModel):
     warned_of_capacity: int | None = None
     sources: dict[str, list[str]] = {}
     """For each field, the ids of the messages behind it."""
+    replaced: Fields = Fields()
+    """The place, day and time as they stood before each last changed, so that a no can undo the change."""
     suggestion: Suggestion | None = None
     question: str | None = None
     """What Astra has asked the group about it."""

@@ -13,6 +13,8 @@ from astra.plans import Plan
 from astra.reconcile import OBJECTION_WINDOW, is_auto
 
 WHEN_ADDRESSED = timedelta(seconds=1)
+FOREIGN_PATIENCE = 9
+"""Every turn of a chat that cannot be sifted locally costs a model call, so it waits this much longer for quiet."""
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,9 @@ def next_wake(edit: Edit) -> datetime | None:
     if chat.removed:
         return None
     if chat.has_unread and chat.last_heard and chat.unread_since:
-        wait = min(quiet, WHEN_ADDRESSED) if chat.addressed > chat.read else quiet
+        in_batches = chat.foreign and not any(plan.is_under_way for plan in chat.plans)
+        wait = quiet * FOREIGN_PATIENCE if in_batches else quiet
+        wait = min(quiet, WHEN_ADDRESSED) if chat.addressed > chat.read else wait
         return min(chat.last_heard + wait, chat.unread_since + 4 * wait)  # a chat that never pauses is read too
     times = [edit.now if _is_due(edit, duty) else edit.moment_at(duty.at) for duty in duties(edit)]
     if (until := edit.holds_back_until) and any(plan.carded for plan in chat.plans):

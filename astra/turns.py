@@ -50,6 +50,8 @@ class Reading:
     intents: list[tuple[Intent, Origin]] = field(default_factory=list)
     refusals: dict[str, str] = field(default_factory=dict)
     """By message id, what to tell someone whose request changed nothing."""
+    foreign: bool | None = None
+    """Whether the messages went to the model for their language. None if there were none to judge."""
     tells_of_needs: bool = False
     """An allergy or a diet may have come up, which must not wait for the chat to fall asleep."""
 
@@ -61,6 +63,7 @@ def conclude(edit: Edit, reading: Reading, record: TurnRecord) -> TurnRecord:
     edit.chat.read = reading.until
     passed_over = [message.id for message in reading.messages if not parse_command(message)]
     edit.chat.slept_through = [] if record.woke else [*edit.chat.slept_through, *passed_over][-READ_ON_WAKING:]
+    edit.chat.foreign = edit.chat.foreign if reading.foreign is None else reading.foreign
     if reading.tells_of_needs:
         edit.chat.pressing = reading.until
     edit.chat.unread_since = edit.now if edit.chat.has_unread else None

@@ -12,6 +12,7 @@ from astra.events import Message
 from astra.plans import Plan
 from astra.settings import Settings
 from astra.transcripts.typed import tapped_label
+from astra.turns import TurnRecord
 
 CHAT = "replay"
 
@@ -40,7 +41,8 @@ def _as_it_stood(plan: Plan, chat: Chat) -> dict[str, object]:
     }
 
 
-async def replay(messages: list[Message], settings: Settings) -> Replayed:
+async def replay(messages: list[Message], settings: Settings, turns: list[TurnRecord] | None = None) -> Replayed:
+    """The record of each turn is added to `turns`."""
     result = Replayed(len(messages))
     clock = ManualClock(messages[0].at)
     async with open_services(settings, clock=clock, throwaway=True) as services:
@@ -55,6 +57,8 @@ async def replay(messages: list[Message], settings: Settings) -> Replayed:
                     return
                 clock.moment = max(clock.moment, due)
                 record = await take_turn(CHAT, services)
+                if turns is not None:
+                    turns.append(record)
                 result.wakes += record.woke
                 result.model_calls += record.model_calls
                 result.prompt_tokens += record.prompt_tokens

@@ -82,6 +82,7 @@ class Turn:
             plans=sorted((plan for plan in chat.plans if not plan.cancelled), key=self._last_touch),
             recent=[*self.history, *self.batch[: self.batch.index(message)]],
             members={who: member.name for who, member in chat.members.items()},
+            called_off=[plan for plan in chat.plans if plan.cancelled],
         )
 
     def _last_touch(self, plan: Plan) -> tuple[object, int]:

@@ -2,15 +2,18 @@
 
 import re
 import sys
+import zlib
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 
+from astra.errors import BadInputError
 from astra.tools.local.reader.labels import ACTS, NOT_PLANS, OF_ASTRA, SPAN_KINDS, Span
 
 FOLDER = Path(__file__).with_name("chats")
+FOREIGN = Path(__file__).with_name("foreign.txt")
 
 _MESSAGE = re.compile(r"(?:\+(\d+)([mhd]) )?([^\s:>]+)(?:>([^\s:]+))?: (.+?)(?: \| ([a-z_ ]+?)(?: #(\d))?)?")
 _SPAN = re.compile(r"\[(\w+):([^\[\]]+)\]")
@@ -95,7 +98,7 @@ def _plan(chat: Chat, acts: frozenset[str], number: str | None) -> int | None:
     return int(number or 1)
 
 
-def _line(chat: Chat, row: str) -> Line:
+def read_line(chat: Chat, row: str) -> Line:
     if not (match := _MESSAGE.fullmatch(row)):
         raise ValueError("not a message")
     gap, unit, author, target, marked, named, number = match.groups()
@@ -134,13 +137,37 @@ def read_chats(path: Path, faults: list[str]) -> Iterator[Chat]:
                 if row.startswith("="):
                     chat.endings.append(_ending(row[1:]))
                 else:
-                    chat.lines.append(_line(chat, row))
+                    chat.lines.append(read_line(chat, row))
             if not chat.endings or sum(each.status != "none" for each in chat.endings) != len(chat.proposals):
                 raise ValueError(f"{len(chat.proposals)} plans need as many `=` lines, or `= none`")
         except ValueError as error:
             faults.append(f"{path.name}:{number}: {error}")
         else:
             yield chat
+
+
+def _foreign_chats() -> Iterator[Chat]:
+    start = _moment("mon 1 mar 18:00")
+    for paragraph in FOREIGN.read_text("utf-8").split("\n\n"):
+        rows = enumerate(paragraph.strip().split(" / "))
+        lines = [
+            Line(start + timedelta(minutes=index), ("Ana", "Leo", "Kai")[index % 3], text, frozenset({"foreign"}))
+            for index, text in rows
+        ]
+        yield Chat(FOREIGN.name, start, lines, [Ending("none")])
+
+
+def all_chats() -> list[Chat]:
+    faults: list[str] = []
+    chats = [chat for path in sorted(FOLDER.glob("*.txt")) for chat in read_chats(path, faults)]
+    if faults:
+        raise BadInputError(faults[0])
+    return [*chats, *_foreign_chats()]
+
+
+def is_held_back(chat: Chat) -> bool:
+    """One chat in twelve calibrates the network's odds instead of training it."""
+    return zlib.crc32(" ".join(line.text for line in chat.lines[:3]).encode()) % 12 == 0
 
 
 def main() -> int:

@@ -1,104 +1,150 @@
-"""Scores the keyless tier through `astra replay`'s own path: `python -m astra.evals.reader.score --help`."""
+"""`astra eval chats`: replays labelled chats by `astra replay`'s own path, and grades the cards that they end with."""
 
 import asyncio
 import json
-import re
 import time
 from collections import Counter
-from datetime import UTC, datetime, timedelta
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
-from zoneinfo import ZoneInfo
 
 import click
 
-from astra.events import Message, Person
+from astra.evals.reader.corpora import Case, Kind, load_cases
+from astra.evals.reader.grading import FIELDS, grade, right_fields
+from astra.evals.reader.play import Player
+from astra.evals.tiers import answered_by
+from astra.events import Message
+from astra.intents import Intent
 from astra.runners.replay import replay
-from astra.settings import Settings
+from astra.settings import Settings, load_settings
+from astra.tools.local.reader import Context, read, warm_up, worth_reading
+from astra.tools.local.reader.network import forget
+from astra.turns import TurnRecord
 
 HERE = Path(__file__).parent
-FIELDS = ("status", "venue", "start", "party_size")
-SPEAKERS = ("Mia", "Tom", "Raj", "Ana")
-Row = dict[str, Any]
+TIMED_MESSAGES = 400
+
+Scored = tuple[Counter[str], list[dict[str, object]]]
+"""A chat's tally, and its cards."""
 
 
-def load_rows(path: Path) -> list[Row]:
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+async def score(case: Case, settings: Settings) -> Scored:
+    turns: list[TurnRecord] = []
+    result = await replay(case.messages, settings.model_copy(update={"tz": case.zone}), turns)
+    woken = {id for turn in turns if turn.woke for id in turn.messages}
+    tally = grade(case.plans, result.plans)
+    tally.update(f"{turn.tier} turns" for turn in turns)
+    timed_right = len(case.plans) == len(result.plans) == 1 and {"start", "party_size"} <= set(
+        right_fields(case.plans[0], result.plans[0])
+    )
+    tally.update(
+        {
+            "messages": len(case.messages),
+            "wakes": result.wakes,
+            "said": len(result.said),
+            "start and party right": int(timed_right),
+            "plans with marked messages": int(bool(case.plans and case.about_plan)),
+            "plans that woke": int(bool(case.plans and woken & case.about_plan)),
+            "marked messages": len(case.about_plan),
+            "marked messages read": len(woken & case.about_plan),
+            "model calls": result.model_calls,
+            "prompt tokens": sum(turn.prompt_tokens for turn in turns),
+            "model failures": sum(len(turn.model_failures) for turn in turns),
+        }
+    )
+    return tally, result.plans
 
 
-def messages_of(chat: Row) -> list[Message]:
-    return [
-        Message(
-            id=str(index),
-            at=datetime.fromisoformat(row["at"]).replace(tzinfo=ZoneInfo(chat["tz"])),
-            author=Person(id=row["from"].lower(), name=row["from"]),
-            text=row["text"],
-            reply_to=str(row["reply_to"]) if "reply_to" in row else None,
-        )
-        for index, row in enumerate(chat["messages"])
-    ]
+async def score_all(cases: list[Case], settings: Settings, jobs: int) -> list[Scored]:
+    slots = asyncio.Semaphore(jobs)
+
+    async def one(case: Case) -> Scored:
+        async with slots:
+            return await score(case, settings)
+
+    return await asyncio.gather(*map(one, cases))
 
 
-def _plain(value: object) -> str:
-    return re.sub(r"^the |\W", "", str(value).casefold())
+def local_milliseconds(cases: list[Case]) -> float:
+    """CPU time for the gate and the reader together, with nothing cached."""
+    spent: list[float] = []
+
+    def timed(message: Message, context: Context) -> list[Intent]:
+        began = time.process_time()
+        intents = read(message, context) if worth_reading(message, context) else []
+        spent.append(time.process_time() - began)
+        return intents
+
+    warm_up()
+    forget()
+    for case in cases:
+        player = Player(case.messages[0].at, timed, case.zone)
+        for message in case.messages[: TIMED_MESSAGES - len(spent)]:
+            player.hear(message)
+    return 1000 * sum(spent) / len(spent)
 
 
-def right_fields(expected: Row, found: Row) -> list[str]:
-    """Case, punctuation and a leading "the" do not count. A cancelled plan is labelled with its status alone."""
-    if expected["status"] == "cancelled":
-        return list(FIELDS) if found["status"] == "cancelled" else []
-    return [name for name in FIELDS if _plain(expected[name]) == _plain(found[name])]
+def figures(kind: Kind, tally: Counter[str]) -> Iterator[tuple[str, str]]:
+    def share(part: str, whole: str) -> str:
+        return f"{tally[part]} of {tally[whole]} ({tally[part] / max(1, tally[whole]):.0%})"
 
-
-def score_chats(chats: list[Row], *, misses: bool) -> Counter[str]:
-    tally: Counter[str] = Counter()
-    for chat in chats:
-        result = asyncio.run(replay(messages_of(chat), Settings(model="local", tz=ZoneInfo(chat["tz"]))))
-        expected = [plan for plan in chat.get("plans") or [chat["expect"]] if plan["status"] != "none"]
-        cards, whole = list(result.plans), 0
-        for plan in expected:
-            best = max(cards, key=lambda card: len(right_fields(plan, card)), default=None)
-            right = right_fields(plan, best) if best else []
-            cards = [card for card in cards if card is not best]
-            tally.update(["plans", *right])
-            whole += len(right) == len(FIELDS)
-        chat_right = whole == len(expected) and not cards
-        tally.update({"chats": 1, "chats right": int(chat_right), "plans right": whole, "extra cards": len(cards)})
-        if not expected:
-            tally.update({"chats without a plan": 1, "of those, carded": int(bool(cards))})
-        if misses and not chat_right:
-            click.echo(f"{chat['id']}\n  expected {expected}\n  found    {result.plans}")
-    return tally
-
-
-def score_chatter(path: Path) -> str:
-    """The lines as chats of a hundred, five minutes apart, so that a false plan's later wakes count too."""
-    start, people = datetime(2027, 3, 1, 9, tzinfo=UTC), [Person(id=name, name=name) for name in SPEAKERS]
-    messages = [
-        Message(
-            id=str(n), at=start + timedelta(minutes=5 * (n % 100)), author=people[n % len(people)], text=row["text"]
-        )
-        for n, row in enumerate(load_rows(path))
-    ]
-    settings = Settings(model="local", tz=ZoneInfo("UTC"))
-    results = [asyncio.run(replay(messages[at : at + 100], settings)) for at in range(0, len(messages), 100)]
-    wakes, cards = sum(result.wakes for result in results), sum(len(result.plans) for result in results)
-    return f"chatter: {len(messages)} messages, {100 * wakes / len(messages):.1f} wakes per 100, {cards} cards"
+    if kind == "dialogues":
+        yield "Start and party size right", share("start and party right", "plans")
+    if kind in ("short", "long"):
+        yield "Plans wholly right", share("plans right", "plans")
+        yield "Each part right", ", ".join(f"{name} {tally[name]}" for name in FIELDS)
+        yield "Right, or put right by taps alone", f"{share('mended by taps', 'plans')}, with {tally['taps']} taps"
+    if tally["chats without a plan"] and kind != "chatter":
+        yield "Chats with no plan that got a card", share("of those, carded", "chats without a plan")
+    yield "Cards for no plan", str(tally["extra cards"])
+    if tally["marked messages"]:
+        yield "Plans that woke the coordinator", share("plans that woke", "plans with marked messages")
+        yield "Messages about a plan that it read", share("marked messages read", "marked messages")
+    yield "Wakes in 100 messages", f"{100 * tally['wakes'] / tally['messages']:.1f}"
+    yield "Messages from Astra", str(tally["said"])
+    yield "Turns", ", ".join(f"{tally[f'{tier} turns']} {tier}" for tier in ("asleep", "local", "model"))
+    if tally["model calls"] or tally["model failures"]:
+        each, count = ("plan", tally["plans"]) if tally["plans"] else ("100 messages", tally["messages"] / 100)
+        cost = f"{tally['model calls'] / count:.1f} calls, {tally['prompt tokens'] / count:.0f} prompt tokens"
+        yield f"Model cost per {each}", cost
+        yield "Model failures", str(tally["model failures"])
 
 
 @click.command()
-@click.option("--split", type=click.Choice(["tuning", "test"]), default="tuning", help="Odd or even chats.")
-@click.option("--chatter", type=click.Path(exists=True, path_type=Path), help='Idle talk, a {"text": ...} a line.')
+@click.argument("files", metavar="[FILE]...", nargs=-1, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option(
+    "--split", type=click.Choice(["dev", "test"]), default="dev", help="The project's own chats, with no FILE."
+)
+@click.option("--every-row", is_flag=True, help="Of a public set, score the rows that training may have seen too.")
+@click.option("--limit", type=click.IntRange(1), help="Score only the first chats of each file.")
+@click.option("--jobs", type=click.IntRange(1), default=1, help="How many chats to replay at once, with a model.")
 @click.option("--misses", is_flag=True, help="Print each chat that came out wrong.")
-def main(split: str, chatter: Path | None, misses: bool) -> None:
-    for name in ("group-chats-dev.jsonl", "long-chats-dev.jsonl"):
-        chats = [chat for chat in load_rows(HERE / name) if int(chat["id"][-2:]) % 2 == (split == "tuning")]
-        began = time.process_time()
-        tally = score_chats(chats, misses=misses)
-        cost = 1000 * (time.process_time() - began) / sum(len(chat["messages"]) for chat in chats)
-        click.echo(f"{name}, {split}: {dict(tally)}; whole replay {cost:.0f} CPU ms a message")
-    if chatter:
-        click.echo(score_chatter(chatter))
+@click.option("--json", "as_json", is_flag=True, help="Print each file's counts as one JSON object.")
+def main(
+    files: tuple[Path, ...], split: str, every_row: bool, limit: int | None, jobs: int, misses: bool, as_json: bool
+) -> None:
+    """Replay labelled chats with whichever model is set, and grade the cards that they end with.
+
+    Each FILE holds short chats, long chats, reservation dialogues or idle chatter, as evals/reader/README.md describes.
+    """
+    settings = load_settings()
+    if not (paths := files or sorted(HERE.glob(f"*-chats-{split}.jsonl"))):
+        raise click.UsageError(f"There are no {split} chats.")
+    for path, (kind, cases) in [(path, load_cases(path, every_row=every_row)) for path in paths]:
+        tally: Counter[str] = Counter()
+        for case, (counts, cards) in zip(cases, asyncio.run(score_all(cases[:limit], settings, jobs)), strict=False):
+            tally.update(counts)
+            if misses and not counts["start and party right" if kind == "dialogues" else "chats right"]:
+                click.echo(f"{case.name}\n  expected {case.plans}\n  found    {cards}", err=True)
+        if not tally["messages"]:
+            raise click.UsageError(f"{path} has no rows to score: try --every-row.")
+        tier, speed = answered_by(settings), local_milliseconds(cases[:limit])
+        if as_json:
+            click.echo(json.dumps({"file": str(path), "kind": kind, "tier": tier, "local_ms": speed, **tally}))
+            continue
+        click.echo(f"{path.name}: {tally['chats']} chats, {tally['messages']} messages, tier: {tier}")
+        for name, value in (*figures(kind, tally), ("Local tier, CPU ms a message", f"{speed:.1f}")):
+            click.echo(f"  {name:<37}{value}")
 
 
 if __name__ == "__main__":

@@ -39,6 +39,6 @@ def web(context: click.Context) -> None:
 web.add_command(_suite("web.bookings", "web bookings", "Book at every practice venue."))
 web.add_command(_suite("web.settings", "web settings", "Change settings in real apps, which it installs."))
 evaluate.add_command(_suite("memory.command", "memory", "Measure search, filing and import."))
-evaluate.add_command(_suite("reader.score", "chats", "Replay labelled chats through the local tier."))
 evaluate.add_command(_suite("apps.run", "apps", "Run each app's ADK eval set."))
 evaluate.add_command(_suite("group.simulate", "group", "Have a model play the friends, and report pass^k."))
+evaluate.add_command(_suite("reader.score", "chats", "Replay labelled chats, and grade the cards that they end with."))

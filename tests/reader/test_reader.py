@@ -2,10 +2,11 @@ from datetime import datetime, time
 
 import pytest
 
+from astra.evals.reader.play import LONDON
 from astra.events import Message, Person
 from astra.intents import AskToBook, Explain, Help, Hush, ReportBooked, SetAlarm, SetCity, SetMode, Stop, Summarise
-from astra.tools.local.reader import Context, read, worth_reading
-from tests.reader.group import LONDON, MONDAY, Group
+from astra.tools.local.reader import Context, read, read_answer, worth_reading
+from tests.reader.group import MONDAY, Group
 
 LOTUS, THAI = "http://127.0.0.1:8030/", "http://127.0.0.1:8045/book?v=7"
 
@@ -200,3 +201,19 @@ def test_odd_text_changes_nothing(dinner, text):
 def test_a_proposal_can_be_weekly(words):
     group = Group(f"Mia: who's up for badminton {words} at 7pm?", "Tom: I'm in")
     assert (group.plan.weekly, group.plan.start) == (True, datetime(2027, 3, 4, 19))
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [("yes", "in"), ("no, sorry", "out"), ("can't make it", "out"), ("still not sure", "maybe"), ("what time?", None)],
+)
+def test_an_answer_to_being_asked(text, answer):
+    assert read_answer(message(text, to_astra=True), NO_PLANS) == answer
+
+
+@pytest.mark.parametrize(
+    ("line", "ends"), [("Mia: make it 8", ("Fri 20:00", 4)), ("Mia: make it 5 of us", ("Fri 19:00", 5))]
+)
+def test_a_bare_number_is_an_hour_or_a_count(dinner, line, ends):
+    dinner.say(line)
+    assert dinner.summary == [("Lotus Garden", *ends)]

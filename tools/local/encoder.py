@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from pathlib import Path
 
 import numpy as np
 import onnxruntime
@@ -36,26 +37,43 @@ def _fetch(name: str) -> str:
         ) from error
 
 
-@cache
-def load_encoder() -> tuple[Tokenizer, onnxruntime.InferenceSession]:
-    tokenizer = Tokenizer.from_file(_fetch("tokenizer.json"))
-    tokenizer.no_padding()
-    tokenizer.enable_truncation(MOST_TOKENS)
+def model_bytes() -> bytes:
+    return Path(_fetch("onnx/model_quantized.onnx")).read_bytes()
+
+
+def open_session(model: bytes) -> onnxruntime.InferenceSession:
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1
     options.log_severity_level = 3
-    model = _fetch("onnx/model_quantized.onnx")
-    return tokenizer, onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+
+
+@cache
+def load_tokenizer() -> Tokenizer:
+    tokenizer = Tokenizer.from_file(_fetch("tokenizer.json"))
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(MOST_TOKENS)
+    return tokenizer
+
+
+@cache
+def load_encoder() -> tuple[Tokenizer, onnxruntime.InferenceSession]:
+    return load_tokenizer(), open_session(model_bytes())
+
+
+def token_states(session: onnxruntime.InferenceSession, tokens: Sequence[int]) -> Vectors:
+    # One text at a time: the quantized model scales over a whole batch, so a vector would depend on its neighbours.
+    ids = np.array([tokens], dtype=np.int64)
+    inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+    states: Vectors = session.run(None, inputs)[0][0]
+    return states
 
 
 @lru_cache(maxsize=4096)
 def _embed_one(text: str) -> Vectors:
-    # One at a time: the quantized model scales over a whole batch, so a text's vector would depend on its neighbours.
     tokenizer, session = load_encoder()
-    ids = np.array([tokenizer.encode(text).ids], dtype=np.int64)
-    inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-    mean: Vectors = session.run(None, inputs)[0][0].mean(axis=0)
+    mean: Vectors = token_states(session, tokenizer.encode(text).ids).mean(axis=0)
     return mean / np.float32(np.linalg.norm(mean))
 
 

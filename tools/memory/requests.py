@@ -4,7 +4,7 @@ import re
 from typing import Literal, cast
 
 from astra.events import ALARM, Message
-from astra.intents import AskMemory, Explain, Intent, MemoryRequest, Say, Summarise
+from astra.intents import AskMemory, Explain, Help, Intent, MemoryRequest, Say, Summarise
 from astra.memory.asks import CONFIRM_FORGETTING
 from astra.memory.words import terms_of
 from astra.tools.memory.heads import features_of, likeliest, load_head
@@ -79,7 +79,7 @@ def with_memory_requests(message: Message, intents: list[Intent]) -> list[Intent
         return intents
     chances = request_chances(message.text)
     best = likeliest(chances)
-    only_asks = all(isinstance(intent, Summarise | Explain) for intent in intents)
+    only_asks = all(isinstance(intent, Summarise | Explain | Help) for intent in intents)
     if best == "none" or chances[best] < (LIKELY if only_asks else SURE):
         told = not intents and statements_in(without_address(message.text))
         return [AskMemory("feedback")] if told else intents

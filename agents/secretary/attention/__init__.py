@@ -10,7 +10,7 @@ from astra.chats import Edit
 from astra.commands import parse_command
 from astra.events import ALARM, Message
 from astra.inbox import names_astra
-from astra.tools.local.reader import Context, says_stop, worth_reading
+from astra.tools.local.reader import Context, is_foreign, says_stop, worth_reading
 
 
 async def _cause_to_wake(turn: Turn, message: Message) -> str | None:
@@ -23,8 +23,17 @@ async def _cause_to_wake(turn: Turn, message: Message) -> str | None:
     return "may concern a plan" if await asyncio.to_thread(worth_reading, message, turn.context_of(message)) else None
 
 
+def _has_foreign_talk(turn: Turn) -> bool:
+    return any(is_foreign(message, turn.context_of(message)) for message in turn.talk if message.text)
+
+
 async def _attend() -> Report:
     turn = TURN.get()
+    if turn.services.model and turn.talk:
+        turn.reading.foreign = await asyncio.to_thread(_has_foreign_talk, turn)
+        if turn.reading.foreign:
+            turn.record.tier = "model"
+            return Report("Awake: the talk is in a language that only the model can read.")
     for message in turn.talk:
         if cause := await _cause_to_wake(turn, message):
             turn.record.tier = "model" if turn.services.model else "local"

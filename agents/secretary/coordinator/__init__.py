@@ -25,7 +25,7 @@ from astra.agents.secretary.coordinator.remembered import remembered
 from astra.agents.secretary.coordinator.schedule_tools import SCHEDULE_TOOLS
 from astra.agents.secretary.turn import TURN, Turn
 from astra.intents import Propose, RefusedError
-from astra.tools.local.reader import read
+from astra.tools.local.reader import excuse, read
 from astra.tools.memory.requests import with_memory_requests
 from astra.tools.models import NoModel
 
@@ -38,7 +38,8 @@ TOOLS: tuple[Callable[..., object], ...] = (*PLAN_TOOLS, *CHAT_TOOLS, *SCHEDULE_
 def _read_locally(turn: Turn) -> LlmResponse:
     turn.start_over()  # one tier judges a whole turn
     for message in turn.talk:
-        for intent in with_memory_requests(message, read(message, turn.context_of(message))):
+        context = turn.context_of(message)
+        for intent in with_memory_requests(message, read(message, context)) or excuse(message, context):
             try:
                 turn.intend(intent, message, "local")
             except RefusedError as refusal:

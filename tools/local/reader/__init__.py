@@ -1,50 +1,48 @@
 """The local reader: from a message and its context to intents, with no key."""
 
-from dataclasses import replace
-from datetime import timedelta
-from zoneinfo import ZoneInfo
+from datetime import time, timedelta
 
-from astra.events import ALARM, ASTRA, Message
-from astra.intents import CallOff, Change, Intent, ReportBooked, Respond
-from astra.links import find_links
-from astra.plans import Answer, Fields, Plan
-from astra.tools.local.reader import details, replies, requests
-from astra.tools.local.reader.acts import AGREEING, HEDGING, IDLE, LIKELY, REFUSING, SHAPING, SURE
+from astra.events import ALARM, ASTRA, Message, Person
+from astra.intents import Intent, Say
+from astra.plans import Answer, Plan, Reply
+from astra.tools.local.reader import replies, requests
 from astra.tools.local.reader.context import Context
-from astra.tools.local.reader.counts import booking_reference
-from astra.tools.local.reader.lines import Line, read_clauses, read_line
-from astra.tools.local.reader.thread import ONE_EXCHANGE, Thread, differences
+from astra.tools.local.reader.meaning import intents_of
+from astra.tools.local.reader.network import load_network
+from astra.tools.local.reader.thread import Thread
+from astra.tools.local.reader.tokens import tokenize
 
-__all__ = ["Context", "read", "read_answer", "says_stop", "warm_up", "worth_reading"]
+__all__ = ["Context", "excuse", "is_foreign", "read", "read_answer", "says_stop", "warm_up", "worth_reading"]
 
-_AWAKE_FOR = timedelta(hours=3)
-_WAKES_ASLEEP = 0.3
-_WAKES_WITH_PLAN = 0.1
-_AGAINST_CHATTER = 0.85
-"""Asked of a clause whose line as a whole reads as chatter."""
-_FIRST_ANSWER = 0.25
-"""Someone's first words after an invitation are usually an answer to it."""
+_AWAKE_FOR = timedelta(minutes=20)
+_WAKES_ASLEEP = 0.05
+_WAKES_WITH_PLAN = 0.03
 
 
 def worth_reading(message: Message, context: Context) -> bool:
     """The gate in front of both tiers. Waking is not speaking."""
     if message.to_astra:
         return True
-    taken_seriously = [plan for plan in context.plans if plan.carded or (plan.invites and (plan.day or plan.venue))]
-    if any(message.at - plan.touched < _AWAKE_FOR for plan in taken_seriously):
+    # A passing idea that nobody took up must not keep the chat awake.
+    taken_seriously = [plan for plan in context.plans if plan.carded or plan.invites]
+    if any(plan.is_under_way or message.at - plan.touched < _AWAKE_FOR for plan in taken_seriously):
         return True
+    if {"day", "time"} <= {span.kind for span in tokenize(message.text).patterns}:
+        return True  # the network's misses must not be the model's too
     thread = Thread(message, context)
     if taken_seriously:
-        return bool(find_links(message.text)) or 1 - thread.line.chance(*IDLE) > _WAKES_WITH_PLAN
-    # A passing idea that nobody took up must not keep the chat awake.
-    if context.plans and thread.line.act not in IDLE and thread.on_topic:
-        return True
-    return thread.line.chance(*SHAPING) > _WAKES_ASLEEP or bool(_take_up(thread))
+        return thread.line.chance("about_plan", "check") > _WAKES_WITH_PLAN
+    return thread.line.chance("propose") > _WAKES_ASLEEP or thread.line.does("about_plan") or bool(intents_of(thread))
+
+
+def is_foreign(message: Message, context: Context) -> bool:
+    """Whether it is in a language that the reader cannot read."""
+    return Thread(message, context).line.does("foreign")
 
 
 def warm_up() -> None:
     """Load the models now, so that a missing one is reported at the start."""
-    read_line("dinner on friday?", Context(ZoneInfo("UTC"), [], [], {}))
+    load_network()
 
 
 def says_stop(message: Message, context: Context) -> bool:
@@ -54,90 +52,24 @@ def says_stop(message: Message, context: Context) -> bool:
 
 def read_answer(message: Message, context: Context) -> Answer | None:
     """Whether they are coming, when that is what they were asked."""
-    line = Thread(message, context).line
-    odds: dict[Answer, float] = {
-        "in": line.chance("yes", "join"),
-        "out": line.chance("leave", "object"),
-        "maybe": line.chance("maybe"),
-    }
-    return next((answer for answer, chance in odds.items() if chance > SURE), None)
+    # The network knows only group talk, so it is shown an invitation that somebody else has already answered.
+    said = {"Sam": "dinner friday? Casa Nova at 7", "Kim": "yes pls"}
+    talk = [Message(id=who, at=message.at, author=Person(id=who, name=who), text=text) for who, text in said.items()]
+    seats = {who: Reply(answer="in", source=who, at=message.at) for who in said}
+    plan = Plan(id="p1", proposer="Sam", touched=message.at, replies=seats, venue="Casa Nova", carded=True)
+    plan.day, plan.at = message.at.date(), time(19)
+    answer = message.model_copy(update={"to_astra": False, "reply_to": None, "topic": None})
+    return replies.likeliest_answer(Thread(answer, Context(context.zone, [plan], talk, {})).line)
 
 
 def read(message: Message, context: Context) -> list[Intent]:
     """What the message means for the plans. Nothing, when it is chatter or the reader cannot tell."""
     if message.forwarded or message.author.id in (ASTRA, ALARM) or not message.text.strip():
         return []
-    thread = Thread(message, context)
-    line, plan = thread.line, thread.plan
-    if request := requests.read(thread):
-        return [request]
-    if message.edited and (revised := details.revise(thread)) is not None:
-        return revised
-    if line.act in SHAPING and line.confidence > LIKELY:
-        intents = details.shape(thread)
-    elif taken_up := _take_up(thread):
-        return taken_up
-    else:
-        intents = _about_plan(thread, plan, _as_first_answer(thread, plan)) if plan else []
-    if plan and not (line.act in SHAPING and details.is_new_plan(thread)):
-        intents += _from_clauses(thread, plan, intents)
-    return intents
+    return intents_of(Thread(message, context))
 
 
-def _as_first_answer(thread: Thread, plan: Plan) -> Line:
-    line = thread.line
-    invited = plan.invites and thread.speaker not in plan.replies and thread.now - plan.touched < ONE_EXCHANGE
-    unclear = line.act == "chatter" or line.confidence < LIKELY
-    if invited and unclear and line.chance("yes", "join") > max(_FIRST_ANSWER, 2 * line.chance(*REFUSING, *HEDGING)):
-        return replace(line, act="yes", confidence=SURE)
-    return line
-
-
-def _take_up(thread: Thread) -> list[Intent]:
-    return details.take_up(thread) if thread.line.chance("join", "join_with", "guest") > SURE else []
-
-
-def _about_plan(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
-    reverses = line.act in (*REFUSING, *HEDGING) and thread.speaker in plan.who("in") and not thread.names_plan
-    if line.confidence < (LIKELY if thread.on_topic and not reverses else 0.6):
-        return []
-    if line.act == "same":
-        return replies.echo(thread, plan)
-    if line.act in AGREEING:
-        return replies.agree(thread, plan, line)
-    if line.act in REFUSING:
-        return replies.refuse(thread, plan, line)
-    if line.act in HEDGING:
-        return replies.hedge(thread, plan, line)
-    if line.act == "cancel" and line.confidence > (LIKELY if thread.on_topic else SURE):
-        return [CallOff(plan.id)]
-    if line.act == "booked" and line.confidence > SURE and (thread.on_topic or not line.named("venue")):
-        return [*details.amend(thread, plan, line), ReportBooked(plan.id, booking_reference(line.text))]
-    if line.act == "unavailable" and line.confidence > SURE and thread.on_topic and not plan.live_bookings:
-        other_place = "venue" in differences(line.fields(thread.now, plan), plan).given
-        return [] if other_place or line.when(thread.now, plan).at else [Change(plan.id, Fields(), reopen=("venue",))]
-    return []
-
-
-def _from_clauses(thread: Thread, plan: Plan, found: list[Intent]) -> list[Intent]:
-    """What a clause says of the speaker's seat, or of the details, when the line as a whole has not."""
-    if thread.line.chance("private", "question") > LIKELY or any(isinstance(each, CallOff) for each in found):
-        return []
-    seated = any(isinstance(each, Respond) and each.person is None for each in found)
-    changed = any(not isinstance(each, Respond) for each in found)
-    extra: list[Intent] = []
-    for index, clause in enumerate(read_clauses(thread.line, thread.context)):
-        if clause.confidence < (_AGAINST_CHATTER if thread.line.act in IDLE else SURE):
-            continue
-        opens_with_yes = index == 0 and clause.act == "yes" and (thread.line.act == "ask" or thread.names_plan)
-        if clause.act in ("join", "guest", "leave", "maybe") and not seated and not (changed and clause.act == "leave"):
-            extra += [each for each in _about_plan(thread, plan, clause) if isinstance(each, Respond)]
-            seated = True
-        elif opens_with_yes and not found:
-            extra += _about_plan(thread, plan, clause)
-        elif clause.act in ("join_other", "leave_other") and thread.line.act != clause.act:
-            extra += [each for each in _about_plan(thread, plan, clause) if each not in found]
-        elif clause.act in ("change", "decide", "count") and not changed and thread.on_topic:
-            extra += details.amend(thread, plan, clause)
-            changed = True
-    return extra
+def excuse(message: Message, context: Context) -> list[Intent]:
+    """The answer to a question to Astra that nothing local could answer."""
+    asks = message.to_astra and message.author.id != ALARM and Thread(message, context).line.does("question")
+    return [Say(requests.NEEDS_A_MODEL)] if asks else []

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from astra.events import Message
@@ -17,3 +18,27 @@ class Context:
     """The previous messages, oldest first, Astra's included."""
     members: Mapping[str, str]
     """Names by id."""
+    called_off: Sequence[Plan] = ()
+
+    def time_of(self, message: Message) -> datetime:
+        return message.at.astimezone(self.zone)
+
+    def member(self, name: str) -> str | None:
+        """The id of whoever answers to the name."""
+        folded = name.casefold().removeprefix("@")
+        return next((id for id, full in self.members.items() if folded in (full.casefold(), first_name(full))), None)
+
+
+def first_name(name: str) -> str:
+    return name.casefold().partition(" ")[0]
+
+
+def cited(plan: Plan) -> set[str]:
+    """The ids of the messages that shaped the plan."""
+    ids = {source for sources in plan.sources.values() for source in sources}
+    return (
+        ids
+        | ({plan.proposal} if plan.proposal else set())
+        | {reply.source for reply in plan.replies.values()}
+        | ({plan.suggestion.source} if plan.suggestion else set())
+    )

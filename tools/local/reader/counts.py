@@ -4,18 +4,15 @@ import re
 
 from astra.when.words import NUMBER, number
 
-_COUNT = rf"(?<![\w£$€:.+])(?P<count>{NUMBER})"
-_PARTY = [
-    re.compile(pattern, re.IGNORECASE)
-    for pattern in (
-        rf"{_COUNT}\s*(?:of\s+us|people|persons?|ppl|pax|adults|guests|heads|diners|players|seats|in\s+total|total)\b",
-        rf"\b(?:for|party\s+of|group\s+of)\s+{_COUNT}\b(?![:.]\d|\s*(?:min|hour|hr|day|week|month|year|more|quid|%))",
-    )
-]
-_EXTRA = re.compile(
-    rf"(?:\+\s?|\bplus\s+)(?P<plus>{NUMBER})\b|{_COUNT}\s+(?!min|hour|hr|day|week|year|of\s+us)(?:more|extra|of|\w+s|people|children)\b",
+_NUMBER = re.compile(
+    rf"(?<![\d:.])(?:(?<![^\W\d])|(?=\d)){NUMBER}(?!\d|(?<=[a-z])[a-z]|[a-z]{{1,2}}\b|\s?y(?:ea)?r)", re.I
+)
+_SEVERAL = re.compile(
+    r"\b(?:couple|pair|both|parents|twins|folks|kids|children|boys|girls|in-?laws"
+    r"|(?:friend|mate|cousin|niece|nephew|brother|sister|colleague)s)\b",
     re.IGNORECASE,
 )
+_JOINED = re.compile(r"\s(?:and|n|&|\+)\s|,\s(?=my\b)", re.IGNORECASE)
 _REFERENCE = re.compile(
     r"\b(?:ref(?:erence)?|confirmation|code|number)\b[\s:#.]*(?:(?:number|no|code|is)\b[\s:#.]*)*"
     r"(?P<reference>(?=[a-z-]{0,20}\d)[a-z\d][a-z\d-]{2,19})\b",
@@ -23,21 +20,13 @@ _REFERENCE = re.compile(
 )
 
 
-def stated_party(text: str) -> int | None:
-    """The count in "table for six" or "4 of us". Days and times must have been struck from the text."""
-    return next((number(match["count"]) for pattern in _PARTY if (match := pattern.search(text))), None)
+def count_in(words: str) -> int | None:
+    return number(match[0]) if (match := _NUMBER.search(words)) else None
 
 
-def only_number(text: str) -> int | None:
-    found = re.findall(rf"{_COUNT}\b(?![:.]\d)", text, re.IGNORECASE)
-    return number(found[0]) if len(found) == 1 else None
-
-
-def stated_guests(text: str) -> int | None:
-    """The count in "+2" or "three friends"."""
-    if match := _EXTRA.search(text):
-        return number(match["plus"] or match["count"])
-    return 2 if re.search(r"\b(?:a\s+couple|a\s+pair|parents)\b", text, re.IGNORECASE) else None
+def heads_in(words: str) -> int:
+    """How many people "my wife and 2 kids" are. A plural with no number is taken for two."""
+    return sum(count_in(part) or (2 if _SEVERAL.search(part) else 1) for part in _JOINED.split(words))
 
 
 def booking_reference(text: str) -> str | None:

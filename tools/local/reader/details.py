@@ -1,115 +1,46 @@
-"""Talk about what, where and when: starts a plan, or changes one."""
+"""Talk about a plan's where and when: suggestions, decisions, and the yeses and noes to them."""
 
-from datetime import timedelta
+from typing import Literal
 
-from astra.events import Message
-from astra.intents import NEW_PLAN, Accept, AskToBook, Change, Intent, Propose, Reject, Repeat, Respond, Say
+from astra.intents import Accept, Change, Intent, Reject, Say
 from astra.plans import Fields, Plan
-from astra.tools.local.reader.acts import PROPOSING, SHAPING, SURE
-from astra.tools.local.reader.lines import Line, same_place, unnamed
-from astra.tools.local.reader.thread import ONE_DAY, ONE_EXCHANGE, Thread, differences
-from astra.when import is_weekly
+from astra.tools.local.reader.lines import (
+    LIKELY,
+    POSSIBLE,
+    SURE,
+    Line,
+    compare,
+    differences,
+    held,
+    only,
+    today_if_soon,
+    unnamed,
+)
+from astra.tools.local.reader.thread import ONE_DAY, ONE_EXCHANGE, Thread
 
-_ONE_BREATH = timedelta(minutes=10)
-_CLEAR_INVITATION = 0.8
+Detail = Literal["venue", "day", "at"]
+
+_REOPENING: dict[Detail, str] = {"venue": "open_venue", "day": "open_day", "at": "open_time"}
+_CLEAR_COUNT = 0.9
+_STILL_UP = 6
+"""Messages. A change that is older than this is no longer what a bare no is about."""
 
 
-def is_new_plan(thread: Thread) -> bool:
-    """Whether a line that gives details starts a plan of its own beside the live ones."""
-    line, plan = thread.line, thread.plan
-    if plan is None:
-        return True
-    said = line.fields(thread.now)
-    if not plan.carded and thread.now - plan.touched > ONE_EXCHANGE and not thread.on_topic:
-        return True
-    if line.act not in (*PROPOSING, "book", "suggest"):
-        return False
-    other_day = bool(plan.day and said.day not in (None, plan.day) and line.when(thread.now, plan).day != plan.day)
-    other_venue = bool(said.venue and not unnamed(plan) and not same_place(said.venue, plan.venue))
-    other_activity = bool(said.activity and plan.activity and not same_place(said.activity, plan.activity))
-    other_time = bool(said.at and plan.at and said.at != plan.at)
-    complete = said.venue and said.day and said.at
-    if line.confidence < SURE and not complete:
-        return False
-    if line.act == "suggest":
-        return other_day and (other_activity or (other_venue and not thread.on_topic))
-    lapsed = thread.now - plan.touched > ONE_DAY / 4
-    return (
-        (other_day and (other_venue or other_activity or not plan.carded))
-        or (other_day and lapsed and line.act != "book" and not thread.names_plan)
-        or (other_activity and other_time and (other_venue or not said.venue))
-        or (other_activity and lapsed and not thread.names_plan)
+def _objects(line: Line) -> bool:
+    return line.does("reject") and (
+        line.chance("reject") >= line.chance("accept") or bool(line.named("xv", "xd", "xt"))
     )
 
 
-def _with_run_up(thread: Thread, message: Message, line: Line) -> tuple[Fields, str | None]:
-    """A proposal's fields and doubt, with its gaps filled from the fragments that led up to it."""
-    now = message.at.astimezone(thread.context.zone)
-    values, doubt = line.fields(now).model_dump(exclude_none=True), line.when(now, None).doubt
-    latest_plan_talk = max((plan.touched for plan in thread.context.plans), default=None)
-    for before, fragment in thread.earlier():
-        spent = latest_plan_talk is not None and before.at <= latest_plan_talk
-        if spent or before.id == message.id or not timedelta(0) <= message.at - before.at <= _ONE_BREATH:
-            continue
-        if fragment.chance(*SHAPING, "ask") > 0.3 and fragment.brief and not before.forwarded:
-            values = fragment.fields(now).model_dump(exclude_none=True) | values
-    if "at" in line.fields(now).model_dump(exclude_none=True):
-        values["at"] = line.when(now, Plan(id="", proposer="", touched=now, activity=values.get("activity"))).at
-    return Fields(**values), doubt
+def _only_objects(line: Line) -> bool:
+    return _objects(line) and not line.does("suggest", "set")
 
 
-def propose(thread: Thread) -> list[Intent]:
-    line = thread.line
-    fields, doubt = _with_run_up(thread, thread.message, line)
-    requested = thread.message.to_astra and line.chance("book") > 0.25
-    parts = len(fields.given - {"party"}) + bool(fields.activity)
-    # A lone name or day starts nothing; if more follows, it is picked up as part of the run-up.
-    inviting = line.act in (*PROPOSING, "book") and line.confidence > SURE
-    anchored = fields.activity or fields.day or (parts > 1 and line.brief)
-    needed = 1 if inviting and line.brief else 2 if line.confidence > SURE or line.act in PROPOSING else 3
-    if not (parts if requested else anchored and parts >= needed):
-        return []
-    proposal = Propose(
-        fields,
-        invites=line.chance(*PROPOSING, "book") > _CLEAR_INVITATION,
-        requested=requested,
-        needs_booking=bool(fields.url) or line.chance("propose_casual") < 0.6,
-    )
-    intents: list[Intent] = [proposal, Repeat(NEW_PLAN)] if is_weekly(line.text) else [proposal]
-    return [*intents, Say(doubt, NEW_PLAN)] if doubt else intents
-
-
-def revise(thread: Thread) -> list[Intent] | None:
-    """An edit alters only what the message itself had set, or what is still open. None if it had set nothing."""
-    for plan in thread.context.plans:
-        own = {name for name, sources in plan.sources.items() if thread.message.id in sources}
-        if own or plan.proposal == thread.message.id:
-            new = differences(thread.line.fields(thread.now, plan), plan)
-            names = {name for name in new.given if name in own or name not in plan.sources}
-            return [Change(plan.id, Fields(**new.model_dump(include=names)))] if names else []
-    return None
-
-
-def take_up(thread: Thread) -> list[Intent]:
-    """Somebody says "I'm in" to a message that did not read as a proposal: then it was one."""
-    for message, line in thread.earlier():
-        if thread.now - message.at > ONE_DAY / 4 or any(plan.touched >= message.at for plan in thread.context.plans):
-            break
-        if message.author.id != thread.speaker and line.chance(*SHAPING, "ask") > 0.2 and not message.forwarded:
-            fields, _ = _with_run_up(thread, message, line)
-            known = any(fields.day == plan.day or same_place(fields.venue, plan.venue) for plan in thread.context.plans)
-            if fields.day and (fields.activity or fields.at) and not known:
-                return [Propose(fields, invites=True), Respond(NEW_PLAN, "in", person=message.author.name)]
-    return []
-
-
-def matches(said: Fields, waiting: Fields) -> bool:
-    """Whether the line names something of the suggestion, and nothing against it."""
-    shared = said.given & waiting.given
-    return bool(shared) and all(
-        same_place(said.venue, waiting.venue) if name == "venue" else getattr(said, name) == getattr(waiting, name)
-        for name in shared
-    )
+def _shapes(line: Line) -> bool:
+    """Whether its values are put forward. They are, too, when it is surely about the plan and does nothing else."""
+    otherwise = line.does("ask", "note", "in", "out", "maybe", "avail", "reject", "cancel", "doubt")
+    puts_forward = line.does("suggest", "set", "propose", "accept", "book", "booked")
+    return (puts_forward or (line.does("about_plan") and not otherwise)) and not line.does("options")
 
 
 def _leads(thread: Thread, plan: Plan) -> bool:
@@ -117,71 +48,121 @@ def _leads(thread: Thread, plan: Plan) -> bool:
     return thread.speaker in (plan.proposer, *bookers)
 
 
-def _overwrites(new: Fields, plan: Plan) -> set[str]:
-    held = {"venue": not unnamed(plan), "url": plan.url and not plan.block, "day": plan.day, "at": plan.at}
-    return {name for name in new.given if held.get(name)}
+def _just_changed(thread: Thread, plan: Plan) -> set[Detail]:
+    """The details that the latest change set, if that is recent and came after the proposal."""
+    ages = {name: thread.messages_since(plan.sources[name][-1]) for name in _REOPENING if name in plan.sources}
+    recent = {name: age for name, age in ages.items() if age is not None and age < _STILL_UP}
+    latest = {name for name, age in recent.items() if age == min(recent.values())}
+    return {name for name in latest if plan.sources[name] != [plan.proposal] and getattr(plan, name)}
 
 
-def amend(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
-    said, doubt = line.fields(thread.now, plan), line.when(thread.now, plan).doubt
-    new = differences(said, plan)
-    if line.act not in (*PROPOSING, "suggest", "book"):
-        new = new.model_copy(update={"activity": None})
-    if line.act in ("suggest", "change") and not thread.message.to_astra and (new.party or 0) < plan.heads:
-        new = new.model_copy(update={"party": None})
-    if new.venue and plan.url and unnamed(plan) and not new.url and line.act not in ("change", "decide"):
+def _said(thread: Thread, plan: Plan) -> Fields:
+    line = thread.line
+    said = line.fields(thread.now, plan)
+    if said.party and plan.at and not said.at and line.clarity("n") < _CLEAR_COUNT:
+        # "Make it 8" is whichever of the hour and the head count it lies nearer to.
+        at = line.resolve(line.text, thread.now, plan).at
+        if at and at.hour % 12 == said.party % 12 and abs(at.hour - plan.at.hour) <= abs(said.party - plan.party):
+            return said.model_copy(update={"at": at, "party": None})
+    if plan.day is None and plan.at is None and thread.now - plan.touched < ONE_EXCHANGE and plan.replaced.day is None:
+        return today_if_soon(said, line, thread.now)
+    if line.named("s") and not line.named("t") and plan.replaced.at and "at" in _just_changed(thread, plan):
+        before = plan.model_copy(update={"at": plan.replaced.at})
+        if line.when(thread.now, before).at == plan.at and not line.does("suggest"):
+            return said.model_copy(update={"at": plan.at})  # "ok, an hour later" repeats the shift
+    return said
+
+
+def _turn_down(thread: Thread, plan: Plan, said: Fields) -> list[Intent]:
+    if plan.suggestion:
+        return [Reject(plan.id)]
+    # The change that they turn down had been taken as settled.
+    changed = _just_changed(thread, plan)
+    if ruled_out := thread.line.ruled_out(thread.now, plan):
+        changed &= {name for each in ruled_out for name in compare(each, held(plan))[0]}
+    changed -= compare(said, held(plan))[0]
+    noes = {each.message.id for each in thread.earlier(ONE_DAY) if changed and _only_objects(each.line)}
+    changed = {name for name in changed if plan.sources[name][-1] not in noes}  # a second no undoes no undoing
+    if not changed or any(booking.details == plan.details for booking in plan.live_bookings):
+        return []
+    back = only(plan.replaced, {*changed, "url"} if "venue" in changed else {*changed})
+    return [Change(plan.id, back, reopen=tuple(sorted(changed)))]
+
+
+def _reopen(thread: Thread, plan: Plan, new: Fields) -> tuple[Detail, ...]:
+    asked = (name for name, act in _REOPENING.items() if thread.line.does(act))
+    return tuple(name for name in asked if getattr(plan, name) and not getattr(new, name))
+
+
+def _put_forward(thread: Thread, plan: Plan, new: Fields, open_now: set[str]) -> list[Intent]:
+    line, waiting = thread.line, plan.suggestion
+    if new.given == {"url"} and waiting and waiting.fields.venue and not waiting.fields.url:
+        # The link belongs to the place that was just suggested.
+        return [Change(plan.id, waiting.fields.model_copy(update={"url": new.url}), thread.speaker != waiting.by)]
+    if new.venue and plan.url and unnamed(plan) and not new.url and not line.named("xv"):
         new = new.model_copy(update={"url": plan.url})
-    overwrites = _overwrites(new, plan) - ({"url"} if new.url == plan.url else set())
+    taken = held(plan).given | ({"url"} if plan.url and not plan.block and new.url != plan.url else set())
+    overwrites = (new.given & taken) - open_now
+    sure = line.chance("about_plan") > SURE and line.clarity("v", "d", "t", "s", "n") > LIKELY
+    sure = sure or line.chance("accept") > SURE
+    decided = line.chance("set", "booked", "book", "accept") > line.chance("suggest", "propose")
+    decided = decided or ({"venue", "url"} <= new.given and "?" not in line.text.replace(str(new.url), ""))
+    # A link by itself may be to anything.
+    settles = sure and new.given != {"url"} and (decided or _leads(thread, plan))
+    return [Change(plan.id, new, settled=not overwrites or thread.message.to_astra or settles)]
+
+
+def _agrees(thread: Thread, plan: Plan, said: Fields) -> bool:
+    line, waiting = thread.line, plan.suggestion
+    if waiting is None or _objects(line):
+        return False
+    same, other = compare(said, waiting.fields)
+    if same and not other and not line.does("suggest", "ask", "options"):
+        return line.does("accept", "set", "booked") or (waiting.by != thread.speaker and line.does("in"))
+    keeps = compare(said, held(plan))[0] & waiting.fields.given
+    if other or keeps or said.party:
+        return False
+    return line.does("accept", "set") and (waiting.by != thread.speaker or line.does("set"))
+
+
+def _vote_by_word(thread: Thread, plan: Plan) -> Fields:
+    """A yes in words, just after rival suggestions have gone to a poll, is for the last of them."""
+    for before in thread.earlier(ONE_DAY) if plan.poll else ():
+        said = before.line.fields(before.now, plan)
+        for option in plan.poll.options.values() if plan.poll and before.speaker != thread.speaker else ():
+            if compare(said, option)[0]:
+                return option
+    return Fields()
+
+
+def amend(thread: Thread, plan: Plan) -> list[Intent]:
+    line, waiting = thread.line, plan.suggestion
+    said = _said(thread, plan)
+    if plan.poll and line.does("accept") and not said.given:
+        said = _vote_by_word(thread, plan)
+    new = differences(said, plan)
+    shapes = _shapes(line)
+    if not shapes:
+        gaps = {"url"} if not plan.url and line.chance("about_plan") > POSSIBLE else set()
+        new = only(new, gaps | ({"party"} if line.does("in", "out", "note") else set()))
 
     intents: list[Intent] = []
-    waiting = plan.suggestion
-    if waiting and new.given == {"url"} and waiting.fields.venue and not waiting.fields.url:
-        # The link belongs to the place that was just suggested.
-        return [
-            Change(plan.id, waiting.fields.model_copy(update={"url": new.url}), settled=thread.speaker != waiting.by)
-        ]
-    if (
-        waiting
-        and waiting.by != thread.speaker
-        and (matches(said, waiting.fields) or (line.act == "decide" and not said.given))
-    ):
+    open_now: set[str] = set()
+    if waiting and _agrees(thread, plan, said):
         intents.append(Accept(plan.id))
-        new = new.model_copy(update=dict.fromkeys(waiting.fields.given & new.given - {"url"}))
-        overwrites = set()
-    elif waiting and said.given & waiting.fields.given and not new.given:
-        intents.append(Reject(plan.id))
-
-    if new.given or new.activity:
-        decided = line.act in ("decide", "count", "booked") or _leads(thread, plan)
-        bare_link = overwrites == {"url"} and new.given == {"url"} and line.act == "suggest"
-        # A name in lower case may be any noun, and a link by itself may be to anything.
-        doubtful = bare_link or (new.venue and new.venue.islower() and not new.url and line.act != "decide")
-        settled = not overwrites or thread.message.to_astra or (decided and not doubtful)
-        intents.append(Change(plan.id, new, settled=settled))
-        gets_wish = settled
-    else:
-        gets_wish = thread.on_topic and line.act != "count" and "?" not in line.text
-    # Whoever fills in the plan, or says its time back, is taking part in it.
-    if gets_wish and thread.speaker not in plan.replies and said.given & {"venue", "day", "at"}:
-        intents.append(Respond(plan.id, "in"))
-    if doubt and not (plan.day and line.act not in ("change", "decide", "book")):
+        new = only(new, new.given - (waiting.fields.given - {"url"}))
+    elif _objects(line) or (
+        waiting and line.does("set", "suggest") and compare(said, held(plan))[0] & waiting.fields.given
+    ):
+        intents += _turn_down(thread, plan, said)
+        open_now = {
+            name for each in intents if isinstance(each, Change) for name in set(each.reopen) - each.fields.given
+        }
+    if reopened := _reopen(thread, plan, new):
+        intents.append(Change(plan.id, Fields(), reopen=reopened))
+    open_now |= {name for name, act in _REOPENING.items() if line.does(act)}
+    if new.given or (new.activity and shapes):
+        intents += _put_forward(thread, plan, new, open_now)
+    if shapes and (doubt := line.when(thread.now, plan).doubt) and (not plan.day or line.does("suggest")):
         intents.append(Say(doubt, plan.id))
-    if is_weekly(line.text) and not plan.weekly and _leads(thread, plan):
-        intents.append(Repeat(plan.id))
-    if line.act == "book":
-        intents.append(AskToBook(plan.id))
     return intents
-
-
-def shape(thread: Thread) -> list[Intent]:
-    line, plan = thread.line, thread.plan
-    if plan is None or is_new_plan(thread):
-        return propose(thread)
-    said = line.fields(thread.now, plan)
-    fills_gap = bool(said.given) and not _overwrites(differences(said, plan), plan)
-    worded = len(line.without_values.split()) > 2
-    if line.act in ("suggest", "count") and not thread.on_topic and not (fills_gap and (worded or said.venue)):
-        return []
-    if line.confidence < SURE and not (thread.on_topic and fills_gap) and not thread.message.to_astra:
-        return []
-    return amend(thread, plan, line)

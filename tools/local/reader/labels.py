@@ -30,3 +30,9 @@ class Span(NamedTuple):
     start: int
     end: int
     kind: str
+    odds: float = 1.0
+
+
+OUTPUTS = (*ACTS, "about_plan", "foreign", "morning")
+"""Beside the acts: whether it has any act about a plan, is not in English, and proposes something before noon."""
+TAGS = ("", *(f"{edge}-{kind}" for kind in SPAN_KINDS for edge in ("first", "rest")))

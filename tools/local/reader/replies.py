@@ -1,173 +1,101 @@
-"""Yeses and noes: who is coming, and what becomes of a suggestion."""
+"""Who is coming: the speaker, their guests, and those whom they speak for."""
 
-import re
+from astra.intents import Intent, Respond
+from astra.members import SPOKEN_FOR
+from astra.plans import Answer, Plan
+from astra.tools.local.reader.counts import count_in, heads_in
+from astra.tools.local.reader.cues import words_of
+from astra.tools.local.reader.lines import LIKELY, SURE, Line
+from astra.tools.local.reader.thread import ONE_EXCHANGE, Thread
 
-from astra.intents import Accept, CallOff, Change, Intent, Reject, Respond
-from astra.plans import Answer, Fields, Plan
-from astra.tools.local.reader.acts import AGREEING, HEDGING, IDLE, REFUSING, SURE
-from astra.tools.local.reader.counts import stated_guests
-from astra.tools.local.reader.details import matches
-from astra.tools.local.reader.lines import Line
-from astra.tools.local.reader.thread import ONE_EXCHANGE, Thread, cited, differences
-
-_AND_ME = re.compile(
-    r"\b(?:me|myself)\s*(?:and\b|&|\+)|(?:\band|&|\+)\s*(?:me|myself|i\s+(?:are|will|both|can))\b", re.IGNORECASE
-)
-
-
-def _member(thread: Thread, name: str) -> str | None:
-    folded = name.casefold()
-    members = thread.context.members.items()
-    return next((id for id, full in members if folded in (full.casefold(), full.casefold().partition(" ")[0])), None)
+_FIRST_ANSWER = 0.35
+_REVERSES = 0.55
+_ECHOES = ({"same"}, {"same", "here"}, {"ditto"})
+_ANSWERS: tuple[Answer, ...] = ("in", "out", "maybe")
+_SPOKEN_FOR: dict[str, Answer] = {"p": "in", "xp": "out", "mp": "maybe"}
 
 
-def _others(thread: Thread, line: Line) -> list[str]:
-    return [name for name in line.named("person") if _member(thread, name) != thread.speaker]
+def likeliest_answer(line: Line, least: float = LIKELY) -> Answer | None:
+    best = max(_ANSWERS, key=line.chance)
+    return best if line.chance(best) > least or line.chance(*_ANSWERS) > 1.5 * least else None
 
 
-def _guests(plan: Plan, member: str) -> int:
+def own_answer(thread: Thread, plan: Plan) -> Answer | None:
+    line, before = thread.line, plan.replies.get(thread.speaker)
+    if line.chance("reject", "avail") > line.chance("out") > line.chance("in", "maybe") and plan.suggestion:
+        return None  # it is the suggestion that they cannot make
+    fresh = thread.now - plan.touched < ONE_EXCHANGE or bool(line.named("a", "v", "d", "xd"))
+    if before:
+        return likeliest_answer(line, _REVERSES if fresh else SURE)
+    if not plan.carded and not plan.invites:
+        return likeliest_answer(line, SURE)
+    # A first word on the plan that takes it further is a yes too.
+    takes_part = line.chance("in", "accept", "set", "book", "booked") > LIKELY and not thread.message.to_astra
+    return likeliest_answer(line, _FIRST_ANSWER if fresh else _REVERSES) or ("in" if takes_part else None)
+
+
+def _guests_of(plan: Plan, member: str) -> int:
     return plan.replies[member].guests if member in plan.replies else 0
 
 
-def _answers_suggestion(thread: Thread, plan: Plan) -> bool:
-    if plan.suggestion is None or thread.prompt is None:
-        return False
-    message, line = thread.prompt
-    return message.id == plan.suggestion.source or (line.act == "ask" and thread.now - message.at < ONE_EXCHANGE)
+def _known(thread: Thread, plan: Plan, name: str) -> bool:
+    """Whether the name is a member's, or already has a seat of its own."""
+    member = thread.context.member(name)
+    return member is not None and (not member.startswith(SPOKEN_FOR) or member in plan.replies)
 
 
-def _bring(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
-    names = _others(thread, line)
-    strangers = sum(not _member(thread, name) for name in names)
-    members = [name for name in names if _member(thread, name) not in (None, *plan.who("in"))]
-    # "My sister Eunice" is one guest.
-    apposed = sum(
-        (a.kind, b.kind) == ("guest", "person") and len(line.text[a.end : b.start]) == 1
-        for a in line.tags
-        for b in line.tags
-    )
-    mentioned = max(0, strangers + len(line.named("guest")) - apposed)
-    count = max(stated_guests(line.without_values) or 0, mentioned) or (0 if names else 1)
-    intents: list[Intent] = [Respond(plan.id, "in", guests=count or None)]
-    return intents + [Respond(plan.id, "in", person=name) for name in members]
+def _own_guests(thread: Thread, plan: Plan) -> int | None:
+    """How many guests the speaker now brings, if the message says."""
+    line, had = thread.line, _guests_of(plan, thread.speaker)
+    coming = sum(heads_in(words) for words in line.named("g", least=LIKELY) if not _known(thread, plan, words))
+    dropped = sum(heads_in(words) for words in line.named("xg", "xp") if not _known(thread, plan, words))
+    if had and line.does("alone") and not coming:
+        return 0
+    if had and dropped:
+        return max(0, had - dropped) + (coming if line.does("more") or dropped >= had else 0)
+    if coming:
+        counted = any(count_in(words) for words in line.named("g"))
+        return had + coming if line.does("more") else coming if counted else max(had, coming)
+    return None
 
 
-def _moved_since_reply(thread: Thread, plan: Plan) -> bool:
-    """Whether the day or time has changed since the speaker last answered."""
-    order = [message.id for message in thread.context.recent]
-    moves = [source for name in ("day", "at") for source in plan.sources.get(name, []) if source in order]
-    source = plan.replies[thread.speaker].source
-    return any(source not in order or order.index(move) >= order.index(source) for move in moves)
-
-
-def agree(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
-    bare = line.act in ("yes", "same")
-    if (bare and not thread.on_topic) or (thread.answers_aside and len(line.text.split()) < 2):
+def _others_guests(thread: Thread, plan: Plan) -> list[Intent]:
+    """Somebody else's guest is refused, or said not to be coming."""
+    line = thread.line
+    hosts = [member for member in plan.who("in") if member != thread.speaker and _guests_of(plan, member)]
+    dropped = sum(heads_in(words) for words in line.named("xg", "xp") if not _known(thread, plan, words))
+    if not hosts or _guests_of(plan, thread.speaker) or not (line.does("no_guests") or line.named("xg")):
         return []
-    if bare and thread.prompt and thread.prompt[1].act == "ask_off":
-        return [CallOff(plan.id)] if min(line.confidence, thread.prompt[1].confidence) > SURE else []
-    said = line.fields(thread.now, plan)
-    new = differences(said, plan)
+    host = max(hosts, key=lambda member: plan.replies[member].at)
+    left = max(0, _guests_of(plan, host) - dropped) if dropped else 0
+    return [Respond(plan.id, "in", person=thread.context.members[host], guests=left)]
+
+
+def _spoken_for(thread: Thread, plan: Plan) -> list[Intent]:
     intents: list[Intent] = []
-    waiting = plan.suggestion
-    accepts = False
-    if waiting and waiting.by != thread.speaker:
-        about_it = said.given & waiting.fields.given
-        accepts = matches(said, waiting.fields) if about_it else _answers_suggestion(thread, plan)
-    if accepts:
-        intents.append(Accept(plan.id))
-    elif gaps := {name: getattr(new, name) for name in new.given - {"party"} if getattr(plan, name) is None}:
-        intents.append(Change(plan.id, Fields(**gaps)))
-    elif new.given & {"day", "at"} and not (waiting and matches(said, waiting.fields)) and line.act in ("yes", "join"):
-        # "I can do 8", when the plan says 7, is an offer and not a seat.
-        return [Change(plan.id, Fields(day=new.day, at=new.at), settled=False)] if thread.on_topic else []
-
-    names = _others(thread, line)
-    if line.act == "guest" or (line.act == "join_with" and not names):
-        return intents + _bring(thread, plan, line)
-    if line.act == "join_other" and line.named("guest") and not names:
-        return intents + _bring(thread, plan, line)
-    if line.act in ("join_with", "join_other"):
-        intents += [Respond(plan.id, "in", person=name) for name in names]
-        if line.act == "join_other" and not _AND_ME.search(line.text):
-            return intents
-    before = plan.replies.get(thread.speaker)
-    # "Ok" from someone who is out is only good manners, unless the plan has moved to suit them.
-    if not bare or before is None or (before.answer != "in" and (accepts or _moved_since_reply(thread, plan))):
-        intents.append(Respond(plan.id, "in"))
+    for kind, answer in (*_SPOKEN_FOR.items(), ("g", _SPOKEN_FOR["p"]), ("xg", _SPOKEN_FOR["xp"])):
+        for name in thread.line.named(kind):
+            may_be_new = kind in ("p", "mp") and len(name.split()) < 3
+            if thread.context.member(name) != thread.speaker and (may_be_new or _known(thread, plan, name)):
+                intents.append(Respond(plan.id, answer, person=name))
     return intents
 
 
-def _for_others(thread: Thread, plan: Plan, line: Line, answer: Answer) -> list[Intent]:
-    names = _others(thread, line)
-    guests = _guests(plan, thread.speaker)
-    people = [name for name in names if _member(thread, name)]
-    intents: list[Intent] = [Respond(plan.id, answer, person=name) for name in people]
-    if answer == "out" and (len(people) < len(names) or not names):
-        hosts = [member for member in plan.who("in") if _guests(plan, member)]
-        if guests:
-            left = max(0, guests - (stated_guests(line.without_values) or 1))
-            intents.append(Respond(plan.id, plan.replies[thread.speaker].answer, guests=left))
-        elif names and len(hosts) == 1:
-            name = thread.context.members[hosts[0]]
-            intents.append(Respond(plan.id, "in", person=name, guests=_guests(plan, hosts[0]) - 1))
-    return intents
-
-
-def _turn_down(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
-    """A no that is aimed at a place or a time."""
-    said = line.fields(thread.now, plan)
-    new = differences(said, plan)
-    if line.act == "keep" and new.given & {"day", "at", "venue"} and thread.on_topic and not plan.suggestion:
-        return [Change(plan.id, new)]  # the change that they turn down had been taken as settled
-    if plan.suggestion and thread.on_topic:
-        withdraws = plan.suggestion.by == thread.speaker and thread.speaker not in plan.replies and line.act == "keep"
-        return [Reject(plan.id), Respond(plan.id, "in")] if withdraws else [Reject(plan.id)]
-    if line.act == "object" and thread.prompt and thread.on_topic:
-        message, put_forward = thread.prompt
-        if put_forward.act == "suggest" and plan.sources.get("venue") == [message.id] and not plan.live_bookings:
-            other = [Change(plan.id, Fields(venue=new.venue, url=new.url), settled=False)] if new.venue else []
-            return [Change(plan.id, Fields(), reopen=("venue",)), *other]
-        if line.chance("object") > 0.5 and len(line.text.split()) < 3 and thread.speaker not in plan.replies:
-            return [Respond(plan.id, "out")]
-    return []
-
-
-def refuse(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
-    if line.act in ("object", "keep"):
-        return _turn_down(thread, plan, line)
-    if thread.answers_aside and len(line.text.split()) < 4:
+def seats(thread: Thread, plan: Plan, answer: Answer | None) -> list[Intent]:
+    before, guests = plan.replies.get(thread.speaker), None
+    if thread.line.chance("about_plan") < LIKELY and answer is None:
         return []
-    with_others = line.act == "leave_with" or _AND_ME.search(line.text)
-    if line.act == "leave_other" and not with_others:
-        return _for_others(thread, plan, line, "out")
-    said = line.fields(thread.now, plan)
-    if plan.suggestion and plan.suggestion.by != thread.speaker:
-        about_it = said.given & plan.suggestion.fields.given
-        prompt_is_fresh = thread.prompt is not None and thread.now - thread.prompt[0].at < ONE_EXCHANGE * 4
-        if matches(said, plan.suggestion.fields) if about_it else _answers_suggestion(thread, plan) and prompt_is_fresh:
-            return [Reject(plan.id)]
-    if plan.day and said.day not in (None, plan.day, thread.now.date()):
-        return []  # it is some other day that they cannot do
-    others = [Respond(plan.id, "out", person=name) for name in _others(thread, line) if _member(thread, name)]
-    return [Respond(plan.id, "out"), *(others if with_others else [])]
-
-
-def hedge(thread: Thread, plan: Plan, line: Line) -> list[Intent]:
-    if thread.answers_aside or (not thread.on_topic and line.confidence < 0.9):
-        return []
-    return _for_others(thread, plan, line, "maybe") if line.act == "maybe_other" else [Respond(plan.id, "maybe")]
+    if (answer or (before and before.answer)) != "out":
+        guests = _own_guests(thread, plan)
+    if guests is not None and answer is None:
+        answer = before.answer if before else "in"
+    unchanged = before and before.own and before.answer == answer and guests in (None, before.guests)
+    own: list[Intent] = [Respond(plan.id, answer, guests=guests)] if answer and not unchanged else []
+    return own + _spoken_for(thread, plan) + _others_guests(thread, plan)
 
 
 def echo(thread: Thread, plan: Plan) -> list[Intent]:
-    """ "Same" and "me too" repeat whatever was said last."""
-    earlier = [(message, line) for message, line in thread.earlier() if message.author.id != thread.speaker]
-    for message, line in [each for each in earlier if each[0] is thread.quoted] or earlier[:3]:
-        reply = plan.replies.get(message.author.id)
-        if reply and reply.source == message.id:
-            return [Respond(plan.id, reply.answer)]
-        if line.act in (*REFUSING, *HEDGING) or (line.act in IDLE and message.id not in cited(plan)):
-            break
-        if line.act in AGREEING or message.id in cited(plan):
-            return agree(thread, plan, thread.line)
-    return []
+    """A lone "same" repeats the answer just before it."""
+    last = next(thread.earlier(ONE_EXCHANGE), None) if words_of(thread.line.text) in _ECHOES else None
+    reply = plan.replies.get(last.speaker) if last else None
+    return [Respond(plan.id, reply.answer)] if last and reply and reply.source == last.message.id else []

@@ -1,0 +1,1 @@
+"""Rebuilds the local reader's weights. Only this package needs PyTorch."""
