@@ -69,7 +69,9 @@ def accept(edit: Edit, plan: Plan, origin: Origin) -> None:
     set_fields(edit, plan, suggestion.fields, origin, cite=(suggestion.source,))
     plan.suggestion = None
     plan.carded |= origin.speaker != suggestion.by
-    if suggestion.by not in plan.replies and suggestion.by in present(edit.chat) and not plan.cancelled:
+    reply = plan.replies.get(suggestion.by)
+    hung_on_it = reply is None or (reply.answer != "in" and reply.source == suggestion.source)
+    if hung_on_it and suggestion.by in present(edit.chat) and not plan.cancelled:
         # Whoever asked for a change is coming once they get it.
         respond(edit, plan, Respond(plan.id, "in"), replace(origin, speaker=suggestion.by, source=suggestion.source))
 

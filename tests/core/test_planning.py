@@ -144,3 +144,10 @@ def test_later_news_that_somebody_has_dropped_out_reaches_the_venue_only_by_a_ta
     group.taps("Tom", "In")
     group.says("Raj", Respond("p1", "out", "Tom"))
     assert (group.plan.party, group.plan.offer) == (4, None)
+
+
+def test_a_maybe_that_hung_on_a_suggestion_is_in_once_it_is_taken():
+    group = Group().agrees("Tom")
+    group.says("Raj", Respond("p1", "maybe"), Change("p1", Fields(at=time(20)), settled=False))
+    group.says("Mia", Accept("p1"))
+    assert group.plan.who("in") == ["mia", "tom", "raj"]
