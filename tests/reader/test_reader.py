@@ -217,3 +217,10 @@ def test_an_answer_to_being_asked(text, answer):
 def test_a_bare_number_is_an_hour_or_a_count(dinner, line, ends):
     dinner.say(line)
     assert dinner.summary == [("Lotus Garden", *ends)]
+
+
+def test_a_bare_place_and_time_waits_for_a_yes():
+    group = Group("Mia: dinner friday 7pm, Lotus Garden")
+    assert group.cards == []
+    group.say("Tom: count me in")
+    assert group.summary == [("Lotus Garden", "Fri 19:00", 2)]

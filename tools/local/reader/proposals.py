@@ -1,5 +1,6 @@
 """Whether a message starts a plan, and with what."""
 
+import re
 from datetime import timedelta
 from itertools import takewhile
 
@@ -22,6 +23,9 @@ from astra.tools.local.reader.thread import ONE_DAY, ONE_EXCHANGE, Thread
 from astra.when import is_weekly
 
 _CLEAR_INVITATION = 0.85
+_TURNS_TO_OTHERS = re.compile(
+    r"\?|https?://|\b(?:who\w*|any\w+|every\w+|y?'?all|you|u|we|us|let['’]?s|come|join)\b", re.I
+)
 _FAINT = 0.05
 _ONE_BREATH = timedelta(minutes=5)
 _FRAGMENT_WORDS = 3
@@ -51,7 +55,7 @@ def starts_plan(thread: Thread) -> bool:
         shapes = detailed and line.does("propose", "suggest", "set", "book") and not thread.context.called_off
         shapes = shapes and line.chance(*NOT_PLANS) < POSSIBLE
         asked = thread.message.to_astra and line.does("book") and bool(said.given)
-        proposes = line.chance("propose") > max(POSSIBLE, line.chance(*NOT_PLANS))
+        proposes = line.chance("propose") > max(POSSIBLE if said.given else LIKELY, line.chance(*NOT_PLANS))
         return (proposes or shapes or asked) and not (plan and _continues(thread, plan))
     if any(_continues(thread, each) for each in thread.context.plans):
         return False
@@ -91,7 +95,11 @@ def _opening(thread: Thread, invites: bool) -> list[Intent]:
 
 def propose(thread: Thread) -> list[Intent]:
     line = thread.line
-    intents = _opening(thread, line.chance("propose") > _CLEAR_INVITATION and line.chance(*NOT_PLANS) < POSSIBLE)
+    clear = line.chance("propose") > _CLEAR_INVITATION and line.chance(*NOT_PLANS) < POSSIBLE
+    # A bare "saturday 7pm, Bar Calico" reads the same as news of a date, so it waits for somebody's yes.
+    intents = _opening(
+        thread, clear and (thread.message.to_astra or bool(_TURNS_TO_OTHERS.search(thread.message.text)))
+    )
     new = Plan(id=NEW_PLAN, proposer=thread.speaker, touched=thread.now)
     return intents + replies.seats(thread, new, "out" if line.does("out") else None)
 
