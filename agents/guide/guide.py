@@ -144,8 +144,15 @@ class Guide:
             if isinstance(cause, BadInputError) or not isinstance(cause, AstraError):
                 raise
             self.finding = Finding(status="failed", reason=f"{cause} {self.left_as}")
+        finally:
+            await self._forget_last_change()
         self._idle = asyncio.create_task(self._close_when_idle())
         return self.finding
+
+    async def _forget_last_change(self) -> None:
+        """Once the site has been touched, an older change is not the last. An undo that fails can be tried again."""
+        if self.quest and self.quest.touched and read_reply(self.goal) != "undo":
+            await recipes.keep(self.services.store, recipes.LAST, [])
 
     @property
     def left_as(self) -> str:

@@ -39,6 +39,8 @@ def test_the_stored_vectors_match_the_needs():
         "change my password from hunter2 to hunter3",
         "my password for example.com is hunter2",
         "log in as ada with password hunter",
+        "log in as ada with password hunter and make it dark",
+        "user ada, password hunter, make it dark",
         'type "hunter 2" in the new password field',
         "set the API key: hunter2",
         "make it dark on https://ada:hunter2@example.com",
@@ -48,9 +50,22 @@ def test_a_password_is_dropped_from_the_goal(goal):
     assert "hunter" not in without_secrets(goal)
 
 
-@pytest.mark.parametrize("goal", ["stop offering to save passwords", "set show password to off", "pin the sidebar"])
+@pytest.mark.parametrize(
+    "goal",
+    [
+        "stop offering to save passwords",
+        "set show password to off",
+        "pin the sidebar",
+        "turn off autofill and password saving",
+    ],
+)
 def test_talk_of_passwords_is_left_alone(goal):
     assert without_secrets(goal) == goal
+
+
+def test_the_wish_outlasts_its_password_however_often_that_is_cut():
+    once = without_secrets("log in using password hunter and make it dark")
+    assert once == without_secrets(once) == "log in using password and make it dark"
 
 
 def test_a_kept_address_cannot_sign_anyone_in():

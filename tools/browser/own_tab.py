@@ -9,7 +9,7 @@ from time import monotonic, time
 from typing import Any
 from urllib.parse import urldefrag, urlsplit
 
-from playwright.async_api import BrowserContext, CDPSession, Dialog, Error, Page, Playwright, Request, Route
+from playwright.async_api import BrowserContext, CDPSession, Dialog, Error, Page, Playwright, Request, Response, Route
 
 from astra.tools.browser.tab import LONGEST_BODY, READ_SECONDS, READS, RESTLESS_SECONDS, WATCH, Json, Tab
 
@@ -165,6 +165,11 @@ class OwnTab(Tab):
             self.in_flight[request] = monotonic() + (
                 0 if is_news else READ_SECONDS / (2 if request.method == "GET" else 1)
             )
+
+    def _answered(self, response: Response) -> None:
+        """A write that the site refuses is as good as lost."""
+        self.lost |= response.status >= 400 and response.request in self.sent
+        super()._answered(response)
 
     def _is_loading(self) -> bool:
         self.endless |= {r.url.partition("?")[0] for r, due in self.in_flight.items() if due < monotonic()}

@@ -272,7 +272,7 @@
     if (!/[\p{L}\d]/u.test(field.name) || /^(on|off|enabled|disabled|toggle)$/i.test(field.name) && !field.family) field.name = (named?.text ?? (field.placeholder || (loose && isTitle({ text: loose }) ? loose : sectionOf(field))) ?? "").slice(0, 160);
     if (field.family) field.group ||= fields.find((other) => other.family === field.family).group || (before.findLast((item) => item.text !== field.name && item.text.length < 70)?.text ?? "");
     else field.help = tidy([field.help, ...[...plain, ...after].map((item) => item.text).filter((text) => text !== field.name && !field.help.includes(text))].join(" ")).slice(0, 240);
-    if (field.input === "text" && SECRET.test(field.name)) Object.assign(field, { secret: true, value: "" }), nodes.get(field).setAttribute("data-astra-secret", "");
+    if (/^text(area)?$/.test(field.input) && SECRET.test(field.name)) Object.assign(field, { secret: true, value: "" }), nodes.get(field).setAttribute("data-astra-secret", "");
   }
   for (const item of items.filter((item) => item.ref)) {
     item.section = sectionOf(item);

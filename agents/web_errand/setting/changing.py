@@ -14,18 +14,31 @@ MOST_NUDGES = 40
 def change(quest: Quest, wanted: Change) -> Steps[Verdict | None]:
     setting, value = wanted.setting, wanted.value
     assert value is not None
-    if not (yield from reach(quest, setting.route, control_of(setting, value))):
+    spot = control_of(setting, value)
+    found = yield from reach(quest, setting.route, spot)
+    if found and holds(setting, value, quest.page):  # the page may show an edit that was never saved
+        found = yield from _reload(quest, setting, spot)
+    if not found:
         return Verdict(result="failed", reason=f"I could not get back to {setting.name}, and changed nothing.")
     if holds(setting, value, quest.page):
         return Verdict(result="done", reason=f"{setting.name} is already “{value}”.")
     if (now := as_shown(setting, quest.page)) and now.value != setting.value:
-        return Verdict(result="failed", reason=f"{setting.name} has become “{now.value}” meanwhile, so I left it.")
+        if setting.value != value:
+            return Verdict(result="failed", reason=f"{setting.name} has become “{now.value}” meanwhile, so I left it.")
+        setting = setting.model_copy(update={"value": now.value})  # it only seemed to be set already
+        quest.choices = [wanted := Change(setting=setting, value=value)]
     before = quest.page
     if fault := (yield from set_value(quest, setting, value)):
         return Verdict(result="failed", reason=f"I could not set {setting.name}: {fault}.")
     yield from save(quest, setting, before)
     yield from read_back(quest, [wanted], before)
     return None
+
+
+def _reload(quest: Quest, setting: Setting, spot: Spot, *, translated: bool = False) -> Steps[bool]:
+    if found := (yield from reach(quest, setting.route, spot, afresh=True, translated=translated)):
+        yield Step("wait")  # a page may show its defaults until the values have loaded
+    return found
 
 
 def set_value(quest: Quest, setting: Setting, value: str) -> Steps[str | None]:
@@ -93,14 +106,16 @@ def read_back(quest: Quest, changes: list[Change], before: Page) -> Steps[None]:
         is_language = any(option.gloss for option in setting.options) or bool(
             setting.kind == "command" and setting.help
         )
-        found = yield from reach(quest, setting.route, spot, afresh=True, translated=is_language)
-        if found and not holds(setting, value, quest.page, translated=is_language):
-            yield Step("wait")  # a page may show its defaults until the values have loaded
+        found = yield from _reload(quest, setting, spot, translated=is_language)
         results.append(found and holds(setting, value, quest.page, translated=is_language))
         if found:
             quest.undo.insert(0, _reverse(made, before, quest.page))
             yield Step("mark", spot, translated=is_language)
     quest.may_write, quest.kept = False, all(results)
+    unseen = [made.setting for made, held in zip(changes, results, strict=True) if not held]
+    if unseen and not quest.lost and all(setting.kind == "command" for setting in unseen):
+        reason = f"I clicked “{unseen[0].label}”, but the site does not show whether that held: please check."
+        quest.verdict = Verdict(result="needs_person", reason=reason)
     if len(changes) == 1 and changes[0].setting.kind != "command" and not is_language:
         quest.side_effects = _side_effects(changes[0].setting, before, quest.page)
 

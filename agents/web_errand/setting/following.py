@@ -7,13 +7,15 @@ from astra.agents.web_errand.setting.walking import take
 from astra.tools.browser.finding.doors import is_dangerous, same_site
 from astra.tools.browser.finding.instructions import address_in
 from astra.tools.browser.finding.saving import is_save_button
-from astra.tools.browser.finding.settings import fitting_value, holds, setting_of
-from astra.tools.browser.finding.spots import Hop, Route, Spot, public_address
+from astra.tools.browser.finding.settings import Setting, fitting_value, holds, setting_of
+from astra.tools.browser.finding.spots import MENU_ROLES, Hop, Route, Spot, public_address
 
 
 def follow(quest: Quest) -> Steps[Verdict | None]:
     route, before, unsaved = Route(start=quest.start), quest.page, None
     made: list[Change] = []
+    opened: Setting | None = None  # the dropdown that the last step clicked
+    picked_blindly = False
     for number, words in enumerate(quest.instructions, 1):
         quest.tell(f"{number}. {words}")
         stuck = f"I stopped at step {number} ({words}):"
@@ -38,8 +40,15 @@ def follow(quest: Quest) -> Steps[Verdict | None]:
                 before, unsaved = page, setting
                 made.append(Change(setting=setting, value=value))
                 fault = yield from set_value(quest, setting, value)
+        elif opened and control.role in ("option", *MENU_ROLES):
+            quest.may_write, quest.wrote = True, False
+            if control.label != opened.value:
+                before, unsaved = page, opened
+                made.append(Change(setting=opened, value=control.label))
+            fault = yield Step("click", Spot.of(control, page))
         else:
             quest.may_write = True
+            picked_blindly |= control.role == "option"
             hop = Hop(spot=Spot.of(control, page))
             fault = yield from take(quest, hop)
             if is_save_button(control):
@@ -51,8 +60,13 @@ def follow(quest: Quest) -> Steps[Verdict | None]:
                 route = route.then(hop.model_copy(update={"url": moved}))
         if fault:
             return Verdict(result="failed", reason=f"{stuck} {fault}.")
+        opened = setting if control.role == "combobox" and not isinstance(value, str) else None
     if unsaved:
         yield from save(quest, unsaved, before)
+    if picked_blindly and not made:
+        return Verdict(
+            result="needs_person", reason="I took every step, but cannot read back what I picked: please check."
+        )
     quest.choices = made
     yield from read_back(quest, made, before)
     return None

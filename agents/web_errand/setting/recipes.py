@@ -7,7 +7,6 @@ from pydantic import BaseModel, ValidationError
 
 from astra.agents.web_errand.setting.schemas import Change
 from astra.store.base import ConflictError, Record, Store
-from astra.tools.browser.finding import words
 from astra.tools.browser.finding.doors import is_address
 from astra.tools.browser.finding.ranking import fit
 from astra.tools.browser.finding.settings import fitting_value
@@ -26,7 +25,8 @@ class Kept(BaseModel):
 
 
 def _key(start: str, wish: str) -> str:
-    return recipe_key("/".join(start.split("/")[:3]), " ".join(words.split(wish)))
+    """The whole address counts, since each of a site's projects has its own settings. So does a sign, as in UTC-2."""
+    return recipe_key(start, " ".join(wish.casefold().split()).rstrip(".!?"))
 
 
 async def load(store: Store, key: str) -> list[Change]:

@@ -47,6 +47,8 @@ def _certain() -> Verdict | None:
 
 def _not_kept(quest: Quest) -> Verdict:
     said = f" The site says: {'; '.join(quest.alerts[:MOST_ALERTS])[:300]}" if quest.alerts else ""
+    if quest.lost and not quest.choices:
+        return Verdict(result="failed", reason=f"The site refused one of the steps, or did not answer.{said}")
     names = " and ".join(made.setting.name for made in quest.choices) or "the last step"
     return Verdict(result="failed", reason=f"I tried {names}, but after a reload I could not see that it held.{said}")
 
@@ -62,7 +64,9 @@ def _accept(verdict: Verdict) -> None:
     quest = QUEST.get()
     if quest.verdict or not _is_over(quest):
         return
-    is_upheld = verdict.result in ("needs_person", "failed") or (verdict.result == "done" and quest.kept)
+    is_upheld = verdict.result in ("needs_person", "failed") or (
+        verdict.result == "done" and quest.kept and not quest.lost
+    )
     quest.verdict = verdict if is_upheld else _not_kept(quest)
 
 

@@ -45,6 +45,14 @@ ACTS = re.compile(
     r"|/(toggle|enable|disable|set(?!t|up)|switch|mark(?!et|down))[\w-]*(/|$|\?)",
     re.I,
 )
+SETS_BY_LABEL = re.compile(
+    r"(set(?! ?up)|use|switch|turn|toggle|enable|disable|activate|mute|unmute)\s"
+    r"|\W*(dark|light|night|day|compact|on|off|enable|disable)( (theme|mode|view|layout))?\W*$",
+    re.I,
+)
+SETS_BY_ADDRESS = re.compile(
+    r"/(theme|lang|language|locale)/(?!edit|setting|option|custom|config|pref|list|index)[\w-]+/?($|\?)", re.I
+)
 FILE = re.compile(r"\.(pdf|zip|gz|png|jpe?g|svg|csv|json|xml|rss|atom|ics|txt|opml)$", re.I)
 SEARCH = _any_of("search filter find")
 LEADS_OUT = re.compile(r"^(search|learn more|back)\b|\b(back button|external|your computer)\b", re.I)
@@ -109,13 +117,18 @@ def is_search_box(control: Control) -> bool:
     return control.role == "searchbox" or bool(SEARCH.match(control.placeholder) or SEARCH.fullmatch(control.label))
 
 
+def sets_by_link(control: Control) -> bool:
+    """Some sites store a value as soon as its link is followed."""
+    return is_address(control.href) and bool(SETS_BY_LABEL.match(control.label) or SETS_BY_ADDRESS.search(control.href))
+
+
 def is_door(control: Control) -> bool:
     """A plain button could do anything, also in the page alone, so it must look like a way on."""
     label = control.label
     if control.disabled or control.is_field or control.is_toggle or control.submits or is_dangerous(control):
         return False
     if is_address(control.href):
-        return not ACTS.search(control.href) and not FILE.search(urlsplit(control.href).path)
+        return not (sets_by_link(control) or ACTS.search(control.href) or FILE.search(urlsplit(control.href).path))
     if control.role in ("option", "slider") or LEADS_OUT.search(f"{label} {control.markup}"):
         return False
     if control.opens or control.role in ("tab", "treeitem"):

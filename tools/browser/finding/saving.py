@@ -4,6 +4,7 @@ import re
 
 from astra.tools.browser.finding.doors import is_dangerous
 from astra.tools.browser.finding.spots import MENU_ROLES
+from astra.tools.browser.finding.words import split
 from astra.tools.browser.page import Control, Page
 
 SAVES = re.compile(
@@ -12,6 +13,11 @@ SAVES = re.compile(
 )
 MAY_SAVE = re.compile(r"^(set|change|use)\b|aktualisieren|ändern|mettre à jour|actualizar", re.I)
 AGREES = re.compile(r"^(yes|continue|turn o(n|ff)|enable|disable|got it|proceed)\b", re.I)
+NAMES_WHAT_IT_SAVES = re.compile(r"(save|apply|update|store)\b", re.I)
+FILLER = re.compile(
+    r"all|my|your|the|and|close|exit|continue|changes?|settings?|preferences|options|configuration"
+    r"|les|modifications|cambios|alteracoes|modifiche"
+)
 DOES_MORE = re.compile(
     r"^(add|new|create|block|register|send|invite|generate|upload|search|test|preview|cancel|discard|export|import)\b",
     re.I,
@@ -43,19 +49,30 @@ def buttons_near(field: Control, page: Page) -> list[Control]:
         for control in page.controls
         if _is_button(control) and (control.frames, control.floating) == (field.frames, field.floating)
         if control.form in (field.form, "") and not DOES_MORE.match(control.label)
+        if control.submits or _speaks_of(control, field, page)
     ]
     return sorted(own, key=lambda c: (c.form != field.form, page.place(c) < place, abs(page.place(c) - place)))
+
+
+def _speaks_of(button: Control, field: Control, page: Page) -> bool:
+    """Whether a button that submits no form is for this field, as "Save changes" is and "Confirm email" is not."""
+    if button.href or not SAVES.match(button.label):
+        return False
+    is_beside = button.section == field.section or button.floating or bool(button.form)
+    verb, *rest = split(button.label)
+    if not (named := {word for word in rest if not FILLER.fullmatch(word)}):
+        return is_beside or verb not in ("update", "submit", "confirm")
+    if verb == "save" and is_beside:
+        return True
+    about = split(f"{field.label} {field.section} {field.heads} {page.title}")
+    return bool(NAMES_WHAT_IT_SAVES.match(button.label)) and named <= set(about)
 
 
 def save_button(field: Control, page: Page) -> Control | None:
     near = buttons_near(field, page)
     submitting = [button for button in near if button.submits]
     for button in near:
-        if SAVES.match(button.label) and (
-            button.form or not button.label.lower().startswith("update ") or button.section == field.section
-        ):
-            return button
-        if button.submits and MAY_SAVE.search(button.label):
+        if SAVES.match(button.label) or MAY_SAVE.search(button.label):
             return button
     return submitting[0] if len(submitting) == 1 else None
 

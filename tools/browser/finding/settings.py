@@ -6,13 +6,20 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from astra.tools.browser.finding.doors import LEADS_OUT, is_dangerous, is_door, is_search_box, names_a_section
+from astra.tools.browser.finding.doors import (
+    LEADS_OUT,
+    is_dangerous,
+    is_door,
+    is_search_box,
+    names_a_section,
+    sets_by_link,
+)
 from astra.tools.browser.finding.saving import forms_that_make
 from astra.tools.browser.finding.spots import MENU_ROLES, Route, Spot
 from astra.tools.browser.page import Control, Page
 
 Kind = Literal["toggle", "choice", "text", "number", "command", "manual"]
-"""A command is a menu item or button that shows no state until it is chosen. What is manual is left to a person."""
+"""A command is a menu item, button or link that shows no state until chosen. What is manual is left to a person."""
 
 ON, OFF = "on", "off"
 SETS_UP = re.compile(r"(set ?up|add|enroll?|connect|link|export|download|upload|generate)\b", re.I)
@@ -89,6 +96,8 @@ def _kind(control: Control) -> Kind | None:
         return None
     if is_dangerous(control) or SETS_UP.match(control.label):
         return "manual"
+    if sets_by_link(control):
+        return "command"
     is_plain = control.role in ("button", "link", *MENU_ROLES) and not control.href and not control.submits
     return "command" if is_plain and not is_door(control) and not LEADS_OUT.search(control.label) else None
 

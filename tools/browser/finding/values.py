@@ -26,6 +26,7 @@ SIZES = (
 )
 LISTS_UNWANTED = re.compile(r"(hide|hidden|muted?|block(ed)?|excluded?|disabled?|ignored?|do not|don.t|never)\b", re.I)
 EMPTIES = re.compile(r"^(please )?(clear|remove|delete|erase|empty|blank)\b", re.I)
+SIGNED = re.compile(r"(?<!\d)([+−–-])(\d+)")
 STATELESS = re.compile(
     r"^(increase|decrease|new|open|add|create|run|go|copy|paste|cut|undo|redo|save|close|clear|move|find)\b|(…|\.\.\.)$",
     re.I,
@@ -94,6 +95,8 @@ def _option(wish: Wish, setting: Setting) -> Aim:
             leaning = 0.8 if sign == polarity else -0.8 if sign else 0
         if len(words.split(option.label)) > 1 and f" {' '.join(words.split(option.label))} " in said:
             leaning += 0.5
+        if _has_other_sign(wish.core, option.label):
+            continue
         scored.append((hits + 0.5 * named * bool(hits) - 0.25 * extra + leaning, hits, named, sign, option))
     scored.sort(key=lambda row: -row[0])
     if wish.direction and (step := _next_option(setting, wish.direction)):
@@ -112,6 +115,12 @@ def _option(wish: Wish, setting: Setting) -> Aim:
         word.isalpha() and words.weight(word) == 1 for word in words.content(best.label) if word not in shared
     )
     return Aim(wish.core, best.label, is_clear, _text(best), named, stands_alone=hits >= 0.8 and is_word)
+
+
+def _has_other_sign(asked: str, label: str) -> bool:
+    """UTC-2 and UTC+2 have the same words."""
+    wanted, shown = ({(sign == "+", int(n)) for sign, n in SIGNED.findall(text)} for text in (asked, label))
+    return any((not is_plus, n) in shown for is_plus, n in wanted - shown)
 
 
 def _text(option: Value) -> str:

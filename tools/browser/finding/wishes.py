@@ -10,7 +10,8 @@ QUOTED = re.compile(r"""(?<!\w)(?:"([^"]+)"|“([^”]+)”|‘([^’]+)’|'(.+
 ADDRESS = re.compile(
     r"(?:https?://|www\.)\S*[^\s.,;!?)]|[^\s@]+@[^\s@]+\.\w+|\b[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}\b(?:/\S*\w)?"
 )
-NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
+NUMBER = re.compile(r"(?<![\w.])-?\d+(?:\.\d+)?")
+AMOUNT = re.compile(rf"(?P<minus>[−–]|\b(?:minus|negative)\s)?(?P<number>{NUMBER.pattern})", re.I)
 LEADS_TO_VALUE = re.compile(
     r"(?:\s(?:to say|to read|to be|to|as|is now|is|should be|should say|says|reads)\s|\s?[:=]\s)", re.I
 )
@@ -39,6 +40,11 @@ QUALIFIER = re.compile(
     r"(?<!turn)(?<!switch)\s(for|in|on|at|of|from|during|after|before|when|while|if|but|except|unless)\s", re.I
 )
 SECRET = r"(?:pass(?:word|code|phrase)|\bpin\b|api key|\btoken|\bsecret)"
+NO_SECRET = (
+    r"and|then|or|to|for|on|off|in|instead|fields?|box|managers?|saving|autofill|resets?|protection|prompts?|hints?"
+    r"|log-?in|sign-?in|authentication|settings?|changes?|checks?|alerts?|warnings?|reminders?|suggestions?|expiry"
+)
+"""What follows "password" in a sentence, or in the name of a setting."""
 TOLD_SECRET = (
     re.compile(
         rf"({SECRET}(?:\s(?:for|on|of|at)\s\S+)?(?:\s(?:field|box))?)"
@@ -49,6 +55,11 @@ TOLD_SECRET = (
     re.compile(
         rf"\b(?:type|enter|put|use|fill in)\s+(?:\S+|[\"“'].*[\"”'])"
         rf"\s+(?:in|into|as|for)\s((?:\S+\s){{0,3}}?{SECRET}\b)",
+        re.I,
+    ),
+    re.compile(
+        r"((?:^|[,;(]\s*|\b(?:with|using|and)\s+)(?:(?:the|my)\s+)?pass(?:word|code|phrase))"
+        rf"\s+(?!(?:{NO_SECRET})[,;.]?(?:\s|$))\S+?(?=[,;.]?(?:\s|$))",
         re.I,
     ),
 )
@@ -124,7 +135,7 @@ class Wish:
         leads = [found for found in LEADS_TO_VALUE.finditer(text) if not INFINITIVE.search(text, 0, found.start())]
         if not marked or (quoted and LEADS_TO_VALUE.match(text, quoted[-1][0][1])):  # the quotes may hold the label
             marked += [((found.start(), len(text)), text[found.end() :]) for found in leads]
-        numbers = [(found.span(), found[0]) for found in NUMBER.finditer(text)]
+        numbers = [(found.span(), "-" * bool(found["minus"]) + found["number"]) for found in AMOUNT.finditer(text)]
         marked += numbers if len(numbers) == 1 else []
         guessed = [(found.span(), found[0]) for found in NAME.finditer(text) if not marked]
         return [
