@@ -2,6 +2,8 @@ PYTHON ?= python3
 # uv installs from the lock file. It gets an environment of its own, so that nothing is installed system-wide.
 UV := .uv/bin/uv
 RUN := $(UV) run --frozen --no-sync
+# Without cached bytecode, every command that a test starts would spend ten seconds compiling ADK.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test lint install
 
@@ -20,7 +22,7 @@ lint: $(UV)
 	$(RUN) mypy --strict astra
 
 install: $(UV)
-	$(UV) sync --frozen --no-dev --inexact --python $(PYTHON)
+	$(UV) sync --frozen --no-dev --inexact --compile-bytecode --python $(PYTHON)
 	$(RUN) astra install
 
 $(UV):
